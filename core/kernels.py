@@ -1,7 +1,8 @@
 """The two large products, tuned: pixels times themselves, and weights times pixels.
 
 Both convert stored values one cache-sized piece at a time into a buffer whose last row is
-ones, which turns sums and constant terms into part of the same BLAS call.
+ones, which turns sums and constant terms into part of the same BLAS call. Where numpy has only
+the reference BLAS, its own loops are used instead, being two to three times as fast.
 """
 
 from __future__ import annotations
@@ -10,10 +11,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from .blas import is_reference_blas
 from .moments import Moments, pooled
 
 _PIECE_BYTES = 1 << 20
-_FEWEST_PIECE_PIXELS = 1160  # not a power of two, whose rows would compete for cache lines
+_FEWEST_PIECE_PIXELS = 580  # not a power of two, whose rows would compete for cache lines
+# OpenBLAS does a product of up to this many multiplications without first copying its operands.
+_SMALL_PRODUCT, _FEWEST_SMALL_PIXELS = 1_000_000, 4000
+_GRAM_ROWS = 16
 # Products of 16-bit integers summed over this many pixels are still exact in float64.
 _EXACT_SUM_PIXELS = 1 << 20
 
@@ -40,12 +45,13 @@ def project(
 
     The arithmetic runs in the type of `weights` (features, bands + 1).
     """
+    size = _piece_size(len(values), weights.dtype)
+    if _SMALL_PRODUCT // weights.size >= _FEWEST_SMALL_PIXELS:
+        size = min(size, _SMALL_PRODUCT // weights.size // 16 * 16)
     with np.errstate(all="ignore"):  # pixels that are not kept may hold anything
-        for part, piece, kept in _pieces(values, keep, origin, weights.dtype):
-            if kept and out.dtype == weights.dtype:
-                np.matmul(weights, piece, out=out[:, part])
-            elif kept:
-                out[:, part] = np.dot(weights, piece)
+        for part, piece, kept in _pieces(values, keep, origin, weights.dtype, size):
+            if kept:
+                _multiply(weights, piece, out[:, part])
             if not kept:
                 out[:, part] = np.nan
             elif kept < piece.shape[1]:
@@ -62,12 +68,13 @@ def _moments_of_part(values: np.ndarray, keep: np.ndarray) -> Moments:
     # BLAS works on four rows at a time: seven rows take twice as long as eight.
     ones = 2 if bands % 4 == 2 else 1
     products = np.zeros((bands + ones, bands + ones))
+    size = _piece_size(bands, products.dtype)
     with np.errstate(all="ignore"):
-        for part, piece, kept in _pieces(values, keep, origin, np.dtype("float64"), ones):
+        for part, piece, kept in _pieces(values, keep, origin, products.dtype, size, ones):
             if 0 < kept < piece.shape[1]:
                 np.copyto(piece[:bands], 0, where=~keep[part])
             if kept:
-                products += np.dot(piece, piece.T)  # unlike matmul, dot always frees the GIL
+                products += _gram(piece)
     count = int(np.count_nonzero(keep))
     sums, products = products[-1, :bands], products[:bands, :bands]
     if origin is None:
@@ -86,13 +93,41 @@ def _typical_pixel(values: np.ndarray, keep: np.ndarray) -> np.ndarray:
     return few[:, few.shape[1] // 2].astype("float64")
 
 
+def _multiply(weights: np.ndarray, piece: np.ndarray, out: np.ndarray) -> None:
+    if is_reference_blas():
+        out[:] = np.einsum("cb,bp->cp", weights, piece)
+    elif out.dtype == weights.dtype:
+        np.matmul(weights, piece, out=out)
+    else:
+        out[:] = np.dot(weights, piece)
+
+
+def _gram(piece: np.ndarray) -> np.ndarray:
+    if not is_reference_blas():
+        return np.dot(piece, piece.T)  # unlike matmul, dot always frees the GIL
+    gram = np.empty((len(piece), len(piece)))
+    for start in range(0, len(piece), _GRAM_ROWS):
+        rows, before = slice(start, start + _GRAM_ROWS), slice(start + _GRAM_ROWS)
+        gram[rows, before] = np.einsum("bp,cp->bc", piece[rows], piece[before])
+        gram[:start, rows] = gram[rows, :start].T
+    return gram
+
+
+def _piece_size(bands: int, dtype: np.dtype) -> int:
+    return max(_PIECE_BYTES // ((bands + 1) * dtype.itemsize), _FEWEST_PIECE_PIXELS, bands)
+
+
 def _pieces(
-    values: np.ndarray, keep: np.ndarray, origin: np.ndarray | None, dtype: np.dtype, ones: int = 1
+    values: np.ndarray,
+    keep: np.ndarray,
+    origin: np.ndarray | None,
+    dtype: np.dtype,
+    size: int,
+    ones: int = 1,
 ) -> Iterator[tuple[slice, np.ndarray, int]]:
     """Yield each piece's columns, its converted values, and how many of its pixels are kept."""
     bands, pixels = values.shape
-    size = max(_PIECE_BYTES // ((bands + 1) * dtype.itemsize), _FEWEST_PIECE_PIXELS)
-    pixel_interleaved = abs(values.strides[0]) < abs(values.strides[1])
+    pixel_interleaved = abs(values.strides[0]) < abs(values.strides[1]) and not is_reference_blas()
     piece = np.empty((0, 0))
     for start in range(0, pixels, size):
         part = slice(start, min(start + size, pixels))

@@ -37,6 +37,10 @@ class Pixels:
             valid = np.isfinite(values).all(axis=0)
         return cls(values, np.asarray(valid), np.ones(len(values)), np.zeros(len(values)))
 
+    @classmethod
+    def missing(cls, bands: int, count: int) -> Pixels:
+        return cls.of(np.broadcast_to(np.float32(0), (bands, count)), np.zeros(count, bool))
+
     def where(self, keep: np.ndarray | None) -> Pixels:
         return self if keep is None else replace(self, valid=self.valid & keep)
 

@@ -149,20 +149,16 @@ def _survey(
 ) -> Ground:
     preview = Preview(engine.scene.region.bounds, len(passbands.keys))
 
-    def summarise(block: Block) -> tuple[Moments, list[int], tuple[slice, slice], np.ndarray]:
+    def summarise(block: Block) -> tuple[Moments, list[int]]:
         pixels = passbands.pixels(block.counted)
+        preview.add_pixels(block.window, pixels)
         bare, *counts = tests.split(pixels)
-        taken, filled = preview.slices(block.window)
-        values = block.image(pixels.stored)[(..., *taken)].astype("float64")
-        values[:, ~block.image(pixels.valid)[taken]] = np.nan
-        values = values * pixels.gain[:, None, None] + pixels.offset[:, None, None]
-        return replace(block.pixels, valid=bare).moments(), counts, filled, values
+        return replace(block.pixels, valid=bare).moments(), counts
 
     moments, left_out = Moments.empty(len(engine.scene.bands)), np.zeros(2, "int64")
-    for part, counts, filled, values in engine.fold(summarise, until):
+    for part, counts in engine.fold(summarise, until):
         moments = moments.merge(part)
         left_out += counts
-        preview.image[(..., *filled)] = values
     return Ground(
         passbands, levels, tests, moments, preview, int(moments.count), *left_out.tolist()
     )

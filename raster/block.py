@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,13 +15,17 @@ from .grid import Window
 class Block:
     window: Window
     pixels: Pixels  # valid where a result is to be written
-    in_region: np.ndarray | None  # None: everywhere
+    in_region: Callable[[], np.ndarray | None]  # None: everywhere. Few writing passes ask.
 
     @property
     def counted(self) -> Pixels:
         """Valid where statistics are to be taken."""
-        return self.pixels.where(self.in_region)
+        return self.pixels.where(self.in_region())
 
     def image(self, per_pixel: np.ndarray) -> np.ndarray:
         """Give the last axis its rows and columns back."""
         return per_pixel.reshape(*per_pixel.shape[:-1], *self.window.shape)
+
+    def cropped(self, per_pixel: np.ndarray, window: Window) -> np.ndarray:
+        """The same, for only a window within the block."""
+        return self.image(per_pixel)[(..., *window.within(self.window))]

@@ -14,7 +14,6 @@ from .block import Block
 from .engine import Engine
 from .grid import Window
 from .origin import Origin
-from .preview import Preview
 from .staging import PathLike
 from .truth import Truth
 from .writer import RasterSpec
@@ -25,6 +24,8 @@ _COLOURS = (
     "#332288", "#999933", "#882255", "#a6dba0",
 )  # fmt: skip
 _GOLDEN_TURN = 0.381966
+
+_Part = tuple[Window, np.ndarray, np.ndarray]  # a window, its classes, and their `_sums`
 
 
 def class_colours(count: int) -> list[str]:
@@ -43,7 +44,7 @@ class ClassMap:
     spectra: np.ndarray  # (classes, bands): means of the input's bands; NaN without pixels
     confidence: np.ndarray  # (classes,): its mean
     confusion: np.ndarray | None  # (labels, classes)
-    preview: Preview  # of class and confidence
+    images: np.ndarray  # (2, rows, columns): thinned-out copies of class and confidence
 
 
 def write_class_map(
@@ -60,37 +61,34 @@ def write_class_map(
 ) -> ClassMap:
     """`paths` are for the classes and their confidence. Either or both may be None."""
     count = mixture.class_count
-    specs = []
-    if paths[0] is not None:
-        # The floating-point predictor suits the confidence, but GDAL refuses it for bytes.
-        for_bytes = [option for option in options if option.upper() != "PREDICTOR=3"]
-        palette = class_colours(count)
-        specs.append(
-            RasterSpec(paths[0], ["Class"], "uint8", 0, origin, options=for_bytes, palette=palette)
-        )
-    if paths[1] is not None:
-        specs.append(RasterSpec(paths[1], ["Confidence"], origin=origin, options=options))
-    order = slice(None, None, -1 if paths[0] is None else 1)  # what is written comes first
+    specs = [
+        RasterSpec(paths[0], ["Class"], "uint8", 0, origin, options, class_colours(count)),
+        RasterSpec(paths[1], ["Confidence"], origin=origin, options=options),
+    ]
 
     def compute(block: Block) -> list[np.ndarray]:
         images = mixture.classify(block.image(block.pixels.project(projection)), context)
-        return [image.reshape(1, -1) for image in images][order]
+        return [image.reshape(1, -1) for image in images]
 
     def summarise(block: Block, window: Window, images: Sequence[np.ndarray]) -> _Part:
-        classes, confidence = (image[0] for image in images[order])
-        return _Part(window, classes, confidence, _sums(block, window, classes, confidence, count))
+        classes, confidence = (image[0] for image in images)
+        return window, classes, _sums(block, window, classes, confidence, count)
 
-    tally = _Tally(engine, count, truth)
-    engine.write(compute, specs, until, margin=int(context), rider=(summarise, tally.add))
-    return tally.result()
+    def add(part: _Part) -> None:
+        window, classes, its_sums = part
+        sums[:] += its_sums
+        if truth:
+            confusion[:] += truth.counts(window, classes, count)
 
-
-@dataclass(frozen=True, eq=False)
-class _Part:
-    window: Window
-    classes: np.ndarray  # (rows, columns)
-    confidence: np.ndarray
-    sums: np.ndarray
+    sums = np.zeros((count, 2 + len(engine.scene.bands)))
+    confusion = np.zeros((len(truth.codes) if truth else 0, count), "int64")
+    written = engine.write(compute, specs, until, margin=int(context), rider=(summarise, add))
+    sizes = sums[:, 0]
+    means = sums[:, 1:] / np.where(sizes > 0, sizes, np.nan)[:, None]
+    images = np.vstack([raster.preview.image for raster in written])
+    return ClassMap(
+        sizes.astype("int64"), means[:, 1:], means[:, 0], confusion if truth else None, images
+    )
 
 
 def _sums(
@@ -98,7 +96,7 @@ def _sums(
 ) -> np.ndarray:
     """Per class: the number of pixels, and their sums of confidence and of each band."""
     pixels = block.pixels
-    columns = block.image(np.arange(block.window.size))[window.within(block.window)]
+    columns = block.cropped(np.arange(block.window.size), window)
     sums = np.empty((count, 2 + len(pixels.gain)))
     for index, row in enumerate(sums):
         members = classes == index + 1
@@ -106,25 +104,3 @@ def _sums(
         row[:2] = stored.shape[1], confidence[members].sum(dtype="float64")
         row[2:] = stored.sum(axis=1, dtype="float64") * pixels.gain + row[0] * pixels.offset
     return sums
-
-
-class _Tally:
-    def __init__(self, engine: Engine, count: int, truth: Truth | None) -> None:
-        self._truth = truth
-        self._sums = np.zeros((count, 2 + len(engine.scene.bands)))
-        self._confusion = np.zeros((len(truth.codes) if truth else 0, count), "int64")
-        self._preview = Preview(engine.scene.extent, 2, "float32")
-
-    def add(self, part: _Part) -> None:
-        self._sums += part.sums
-        taken, filled = self._preview.slices(part.window)
-        images = np.array([part.classes[taken], part.confidence[taken]])
-        self._preview.image[(..., *filled)] = np.where(images[0] > 0, images, np.nan)
-        if self._truth:
-            self._confusion += self._truth.counts(part.window, part.classes, len(self._sums))
-
-    def result(self) -> ClassMap:
-        sizes = self._sums[:, 0]
-        means = self._sums[:, 1:] / np.where(sizes > 0, sizes, np.nan)[:, None]
-        confusion = self._confusion if self._truth else None
-        return ClassMap(sizes.astype("int64"), means[:, 1:], means[:, 0], confusion, self._preview)

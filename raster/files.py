@@ -11,13 +11,15 @@ from osgeo import gdal
 from .gdal_calls import gdal_errors, open_raster, thread_option
 from .grid import Window
 from .source import RasterFile
+from .spool import Spool
 
 
 class OpenFiles:
     """GDAL handles must not be shared between threads. Those beyond `limit` are not kept open."""
 
-    def __init__(self, limit: int) -> None:
+    def __init__(self, limit: int, spool: Spool | None = None) -> None:
         self._limit = limit
+        self._spool = spool
         self._datasets: dict[str, gdal.Dataset] = {}
         self._cached_blocks: dict[str, tuple[int, ...]] = {}
 
@@ -25,10 +27,11 @@ class OpenFiles:
         self, file: RasterFile, indices: Sequence[int], window: Window, out: np.ndarray
     ) -> None:
         """Fill `out` (bands, rows, columns), whatever its type and strides."""
-        with self._reading(file, window) as dataset:
-            buffer = out if len(indices) > 1 else out[0]
-            if dataset.ReadAsArray(*window, buf_obj=buffer, band_list=list(indices)) is None:
-                raise RuntimeError("a block is missing")  # direct I/O fails without saying so
+        wholes = self._whole_bands(file, indices, out.dtype) if file.in_one_piece else []
+        if not wholes:
+            self._fill(file, indices, window, out)
+        for band, whole in zip(out, wholes):
+            band[:] = whole[window.within(file.grid.whole)]
 
     def masked(self, file: RasterFile, mask: tuple[int, bool], window: Window) -> np.ndarray:
         """True where an alpha band or a band's mask hides the pixel."""
@@ -42,6 +45,32 @@ class OpenFiles:
 
     def close(self) -> None:
         self._datasets.clear()
+
+    def _fill(
+        self, file: RasterFile, indices: Sequence[int], window: Window, out: np.ndarray
+    ) -> None:
+        with self._reading(file, window) as dataset:
+            buffer = out if len(indices) > 1 else out[0]
+            if dataset.ReadAsArray(*window, buf_obj=buffer, band_list=list(indices)) is None:
+                raise RuntimeError("a block is missing")  # direct I/O fails without saying so
+
+    def _whole_bands(
+        self, file: RasterFile, indices: Sequence[int], dtype: np.dtype
+    ) -> list[np.ndarray]:
+        """Decoded once into scratch space, if there is room: GDAL's cache may not hold them all."""
+        spool, grid = self._spool, file.grid.whole
+        absent = [index for index in indices if not (spool and (file, index, dtype) in spool)]
+        if not spool or not spool.has_room(len(absent) * grid.size * dtype.itemsize):
+            return []
+        for index in absent:
+            values = np.empty((1, *grid.shape), dtype)
+            self._fill(file, [index], grid, values)
+            spool.keep((file, index, dtype), values[0])
+            if index == absent[-1] or not file.pixel_interleaved:
+                with self._reading(file, grid) as dataset:
+                    dataset.FlushCache()
+        wholes = [whole for index in indices for whole in spool.get((file, index, dtype)) or ()]
+        return wholes if len(wholes) == len(indices) else []
 
     @contextmanager
     def _reading(self, file: RasterFile, window: Window) -> Iterator[gdal.Dataset]:

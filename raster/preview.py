@@ -6,6 +6,7 @@ import math
 
 import numpy as np
 
+from ..core.pixels import Pixels
 from .grid import Window
 
 _MOST_PIXELS = 1 << 18
@@ -25,6 +26,24 @@ class Preview:
     def values(self) -> np.ndarray:
         """(bands, pixels)"""
         return self.image.reshape(len(self.image), -1)
+
+    def add(self, window: Window, image: np.ndarray, nodata: float = math.nan) -> None:
+        """`image` is (bands, rows, columns). Threads may add different windows at once."""
+        taken, filled = self.slices(window)
+        values = self.image[(..., *filled)]
+        values[:] = image[(..., *taken)]
+        if not math.isnan(nodata):
+            values[values == nodata] = np.nan
+
+    def add_pixels(self, window: Window, pixels: Pixels) -> None:
+        taken, filled = self.slices(window)
+        valid = pixels.valid.reshape(window.shape)[taken]
+        if valid.any():
+            values = self.image[(..., *filled)]
+            values[:] = pixels.stored.reshape(-1, *window.shape)[(..., *taken)]
+            values[:, ~valid] = np.nan
+            values *= pixels.gain[:, None, None]
+            values += pixels.offset[:, None, None]
 
     def slices(self, window: Window) -> tuple[tuple[slice, slice], tuple[slice, slice]]:
         """The rows and columns to take from a window's array, and those of `image` they go to."""

@@ -1,13 +1,13 @@
-"""One run of a job: its log, its progress, its cancelling and its unfinished files."""
+"""One run of a job: its log, its progress, its cancelling, and its scratch and unfinished files."""
 
 from __future__ import annotations
 
 import logging
 import os
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 
 from ..core.errors import Cancelled, PcaError
+from .spool import Spool
 from .staging import Staging
 
 _MOST_THREADS = 8
@@ -48,6 +48,7 @@ class Run:
         self.threads = threads or min(_cores(), _MOST_THREADS)
         self.command = command
         self.files = Staging()
+        self.spool = Spool()
         self.done = 0.0
         self._depth = 0
 
@@ -60,6 +61,8 @@ class Run:
         if self._depth:
             return
         files, self.files = self.files, Staging()
+        self.spool.close()
+        self.spool = Spool()
         try:
             if kind is None:
                 self.advance(1)
@@ -69,6 +72,8 @@ class Run:
             self.done = 0.0
         if isinstance(error, MemoryError):
             raise PcaError("Out of memory: close other programs or use fewer BANDS.") from error
+        if isinstance(error, ModuleNotFoundError) and (error.name or "").startswith("scipy"):
+            raise PcaError("This method needs scipy, which this QGIS lacks: install it.") from error
 
     def advance(self, fraction: float) -> None:
         """Report progress, which never moves back, and stop if the user has cancelled."""
@@ -77,12 +82,6 @@ class Run:
         if fraction > self.done:
             self.done = fraction
             self.feedback.progress(fraction)
-
-
-@contextmanager
-def running(run: Run | None) -> Iterator[Run]:
-    with run or Run() as entered:
-        yield entered
 
 
 def _cores() -> int:

@@ -20,6 +20,7 @@ from .metadata import ALPHA, described_bands, file_name, holds_classes, unfit_re
 from .validity import Span, spans_of_range, spans_of_value
 
 _DEEPEST_VRT = 8
+_LARGE_VALUES = 4 << 20
 _PRODUCT = re.compile(r"(_MTL\.\w+|\.tar|\.tar\.gz|\.zip)$", re.IGNORECASE)
 _READ_AS_STORED = ("GTiff", "ENVI", "EHdr", "HFA", "MEM", "BMP")
 
@@ -48,6 +49,12 @@ class RasterFile:
     pixel_interleaved: bool
     parts: tuple[str, ...]  # every file on disk that it reads
     tags: Mapping[str, str]
+
+    @property
+    def in_one_piece(self) -> bool:
+        """Whether a large file's bands can only be decoded whole."""
+        whole = self.block[0] >= self.grid.width and self.block[1] >= self.grid.height
+        return self.compressed and whole and self.grid.whole.size * self.band_count > _LARGE_VALUES
 
 
 @dataclass(frozen=True)

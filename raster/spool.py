@@ -1,74 +1,110 @@
-"""Decoded blocks kept in a nameless scratch file, so that compressed input is decoded once."""
+"""Arrays kept in nameless scratch files, so that costly work is not done again in a later pass."""
 
 from __future__ import annotations
 
 import shutil
 import tempfile
 import threading
+from collections.abc import Hashable, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass
 from typing import IO
 
 import numpy as np
 
-from .block import Block
-from .grid import Window
-
 _MOST_BYTES = 16 << 30
 _SHARE_OF_FREE_SPACE = 0.25
-_NO_VALUES = np.empty((0, 0))
+# Space comes back one file at a time. Files grow with the total, so that there are at most 40.
+_LEAST_FILE_BYTES, _FILE_GROWTH = 32 << 20, 1 / 6
+_ALIGNMENT = 64
+
+
+@dataclass(eq=False)
+class _Segment:
+    file: IO[bytes]
+    room: float
+    used: int = 0
+    entries: int = 0
+
+
+@dataclass(frozen=True)
+class _Entry:
+    segment: _Segment
+    arrays: Sequence[tuple[np.dtype, int, tuple[int, ...]]]  # type, position and shape
 
 
 class Spool:
-    """A cache: a block that could not be kept is read from the input again."""
+    """A cache for all threads. It never fails: what it has no room for, it does not keep."""
 
     def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._entries: dict[Window, tuple[int, Block, np.dtype]] = {}
-        self._file: IO[bytes] | None = None
-        self._room = 0
+        self._lock = threading.RLock()
+        self._entries: dict[Hashable, _Entry] = {}
+        self._segments: list[_Segment] = []
+        self._used, self._room = 0, 0
         with suppress(OSError):
             free = shutil.disk_usage(tempfile.gettempdir()).free
-            self._file = tempfile.TemporaryFile()  # noqa: SIM115
             self._room = min(int(free * _SHARE_OF_FREE_SPACE), _MOST_BYTES)
 
-    def keep(self, block: Block) -> None:
-        pixels = block.pixels
-        arrays = [np.packbits(pixels.valid), np.packbits(block.counted.valid)]
-        if pixels.valid.any():
-            arrays.append(np.ascontiguousarray(pixels.stored))
-        outline = Block(block.window, replace(pixels, stored=_NO_VALUES, valid=_NO_VALUES), None)
-        with self._lock:
-            self._room -= sum(array.nbytes for array in arrays)
-            if self._file and self._room >= 0:
-                try:
-                    position = self._file.seek(0, 2)
-                    self._file.writelines(array.data for array in arrays)
-                    self._file.flush()
-                    self._entries[block.window] = position, outline, pixels.stored.dtype
-                except OSError:
-                    self.close()
+    def __contains__(self, key: Hashable) -> bool:
+        return key in self._entries
 
-    def get(self, window: Window) -> Block | None:
+    def has_room(self, size: int) -> bool:
+        return self._used + size <= self._room
+
+    def keep(self, key: Hashable, *arrays: np.ndarray) -> None:
+        contiguous = [np.ascontiguousarray(array) for array in arrays]
+        size = sum(array.nbytes for array in arrays)
         with self._lock:
-            if window not in self._entries:
-                return None
-            position, outline, dtype = self._entries[window]
-            self._file.seek(position)  # type: ignore[union-attr]
-            masks = self._read((2, (window.size + 7) // 8), np.dtype("uint8"))
-            valid, counted = np.unpackbits(masks, axis=1, count=window.size).view(bool)
-            shape = (len(outline.pixels.gain), window.size)
-            stored = self._read(shape, dtype) if valid.any() else np.zeros(shape, dtype)
-        return Block(window, replace(outline.pixels, stored=stored, valid=valid), counted)
+            if key in self or not self.has_room(size):
+                return
+            try:
+                self._entries[key] = self._written(contiguous, size)
+            except OSError:
+                self.close()
+
+    def get(self, key: Hashable) -> list[np.ndarray] | None:
+        """Read-only arrays. They are mapped, so only the parts that are used are read."""
+        with self._lock, suppress(OSError):
+            entry = self._entries.get(key)
+            if entry:
+                return [
+                    np.asarray(np.memmap(entry.segment.file, dtype, "r", position, shape))
+                    for dtype, position, shape in entry.arrays
+                ]
+        return None
+
+    def drop(self, key: Hashable) -> None:
+        """Arrays that were handed out stay valid."""
+        with self._lock:
+            entry = self._entries.pop(key, None)
+            if entry:
+                entry.segment.entries -= 1
+                if not entry.segment.entries:
+                    self._segments.remove(entry.segment)
+                    self._used -= entry.segment.used
+                    entry.segment.file.close()
 
     def close(self) -> None:
-        self._entries.clear()
-        if self._file:
-            with suppress(OSError):
-                self._file.close()
-        self._file = None
+        """Give all space back, and keep nothing from now on."""
+        with self._lock:
+            self._room = 0
+            self._entries.clear()
+            while self._segments:
+                with suppress(OSError):
+                    self._segments.pop().file.close()
 
-    def _read(self, shape: tuple[int, int], dtype: np.dtype) -> np.ndarray:
-        array = np.empty(shape, dtype)
-        self._file.readinto(array.data)  # type: ignore[union-attr]
-        return array
+    def _written(self, arrays: Sequence[np.ndarray], size: int) -> _Entry:
+        if not self._segments or self._segments[-1].used >= self._segments[-1].room:
+            room = max(_LEAST_FILE_BYTES, self._used * _FILE_GROWTH)
+            self._segments.append(_Segment(tempfile.TemporaryFile(), room))  # noqa: SIM115
+        segment, places = self._segments[-1], []
+        position = segment.file.seek(0, 2)
+        for array in arrays:
+            places.append((array.dtype, position, array.shape))
+            position += segment.file.write(array.data)
+            position += segment.file.write(bytes(-position % _ALIGNMENT))
+        segment.file.flush()
+        segment.entries += 1
+        segment.used += size
+        self._used += size
+        return _Entry(segment, places)

@@ -6,7 +6,6 @@ import os
 import re
 import secrets
 import shutil
-import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -25,7 +24,6 @@ class Staging:
         self._claims: dict[Path, Path] = {}  # destination: where it is being written
         self._folders: dict[Path, Path] = {}  # destination folder: its hidden work folder
         self._new_folders: list[Path] = []
-        self._scratch_folders: list[Path] = []
 
     def protect(self, paths: Iterable[PathLike]) -> None:
         """Name files that the run reads, so that no destination may be one of them."""
@@ -61,14 +59,6 @@ class Staging:
                 self._new_folders.append(folder)
             self._work_folder(folder)
 
-    def scratch(self, name: str) -> Path:
-        """A claimed destination that is never published, and is deleted when the run ends."""
-        with _os_errors(tempfile.gettempdir()):
-            self._scratch_folders.append(_resolved(tempfile.mkdtemp(prefix="raster-pca-scratch-")))
-        path = self._scratch_folders[-1] / name
-        self._claims[path] = path
-        return path
-
     def staged(self, path: PathLike) -> Path:
         """Where a claimed destination is being written. Files made beside it move with it."""
         return self._claims[_resolved(path)]
@@ -98,7 +88,7 @@ class Staging:
             undo.pop_all()
 
     def clean_up(self) -> None:
-        for work in (*self._folders.values(), *self._scratch_folders):
+        for work in self._folders.values():
             shutil.rmtree(work, ignore_errors=True)
         for folder in self._new_folders:
             with suppress(OSError):

@@ -6,8 +6,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from ..core.moments import Moments
 from ..core.pixels import Pixels
 from .block import Block
@@ -33,21 +31,15 @@ def survey(
     second receives those summaries in window order.
     """
 
-    def summarise(block: Block) -> tuple[Moments, tuple[slice, slice], np.ndarray, Any]:
+    def summarise(block: Block) -> tuple[Moments, Any]:
         pixels = prepare(block.counted) if prepare else block.counted
-        taken, filled = preview.slices(block.window)
-        with np.errstate(all="ignore"):
-            values = block.image(pixels.stored)[(..., *taken)] * pixels.gain[:, None, None]
-            values += pixels.offset[:, None, None]
-        values[:, ~block.image(pixels.valid)[taken]] = np.nan
-        return pixels.moments(), filled, values, rider[0](block) if rider else None
+        preview.add_pixels(block.window, pixels)
+        return pixels.moments(), rider[0](block) if rider else None
 
-    no_pixels = Pixels.of(np.empty((len(engine.scene.bands), 0)))
-    bands = len((prepare(no_pixels) if prepare else no_pixels).stored)
+    bands = len(engine.scene.bands)
     preview, moments = Preview(engine.scene.region.bounds, bands), Moments.empty(bands)
-    for part, filled, values, summary in engine.fold(summarise, until):
+    for part, summary in engine.fold(summarise, until):
         moments = moments.merge(part)
-        preview.image[(..., *filled)] = values
         if rider:
             rider[1](summary)
     return Survey(moments, preview)

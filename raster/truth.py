@@ -16,7 +16,7 @@ from .reader import StackReader
 from .run import Run
 from .scene import Scene
 from .source import SourceLike, stored_bands
-from .windows import window_shape, windows
+from .windows import Tiling, window_shape
 
 MOST_LABELS = 255
 
@@ -66,7 +66,7 @@ class Truth:
 
     def _codes(self, run: Run) -> np.ndarray:
         codes = np.empty(0)
-        for window in windows(self._bounds, window_shape(self._reader.parts, self._bounds)):
+        for window in Tiling(self._bounds, window_shape(self._reader.parts, self._bounds)).windows:
             run.advance(0)
             values = self._read(window)
             codes = np.union1d(codes, values[values != 0])

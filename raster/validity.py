@@ -59,7 +59,10 @@ def invalid_values(stored: np.ndarray, spans: Sequence[Span]) -> np.ndarray | No
         return None
     tests = []
     with np.errstate(all="ignore"):
-        least, most = float(stored.min()), float(stored.max())
+        least = float(stored.min())
+        # Integer fill is usually the least value, and then the largest does not matter.
+        needs_most = floating or any(low > least for low, _ in spans)
+        most = float(stored.max()) if needs_most else least
         if not -_LARGEST_VALUE < least <= most < _LARGEST_VALUE:
             tests.append(~(np.abs(stored) < _LARGEST_VALUE))
         for low, high in spans:

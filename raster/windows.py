@@ -19,17 +19,38 @@ _TILE_UNIT = 64  # windows are multiples of this, so that output tiles can follo
 _SIZE_PENALTY = 0.04  # per factor e from the target size, against the share of repeated decoding
 
 
+class Tiling:
+    """Windows of one shape (columns, rows) that cover an extent, row by row."""
+
+    def __init__(self, extent: Window, shape: tuple[int, int]) -> None:
+        self.extent = extent
+        self.shape = shape
+        self.windows = self.touching(extent)
+
+    def touching(self, window: Window) -> list[Window]:
+        rows, columns = window.clipped(self.extent).within(self.extent)
+        width, height = self.shape
+        return [
+            Window(self.extent.left + left, self.extent.top + top, *self.shape).clipped(self.extent)
+            for top in range(rows.start - rows.start % height, rows.stop, height)
+            for left in range(columns.start - columns.start % width, columns.stop, width)
+        ]
+
+
 def window_shape(parts: Sequence[Part], extent: Window) -> tuple[int, int]:
     """The columns and rows that decode the fewest blocks twice, near the target size."""
     blocks: Counter[tuple[int, int, bool]] = Counter()
     for part in parts:
         ratio = part.placement.ratio
         start = part.placement.source_window(extent)
-        for band in part.bands:
-            columns, rows = band.file.block
+        for file, used in Counter(band.file for band in part.bands).items():
+            columns, rows = (file.grid.width, 1) if file.in_one_piece else file.block
             on_edge = start.left % columns == 0 and start.top % rows == 0
             seen = (math.ceil(columns / ratio), math.ceil(rows / ratio), on_edge)
-            blocks[seen] += max(round(ratio**2), 1)
+            # Interleaved bands are decoded together, used or not.
+            blocks[seen] += (file.band_count if file.pixel_interleaved else used) * max(
+                round(ratio**2), 1
+            )
     values_per_pixel = sum(blocks.values())
 
     def cost(shape: tuple[int, int]) -> tuple[float, float]:
@@ -48,14 +69,6 @@ def window_shape(parts: Sequence[Part], extent: Window) -> tuple[int, int]:
     tiled = product(widths, _sides(heights, extent.height, _TILE_UNIT))
     striped = product([extent.width], _sides(heights, extent.height, 1))
     return min([*striped, *tiled, *product(widths, [min(16, extent.height)])], key=cost)
-
-
-def windows(extent: Window, shape: tuple[int, int]) -> list[Window]:
-    return [
-        Window(left, top, *shape).clipped(extent)
-        for top in range(extent.top, extent.bottom, shape[1])
-        for left in range(extent.left, extent.right, shape[0])
-    ]
 
 
 def _sides(blocks: set[int], length: int, unit: int) -> list[int]:

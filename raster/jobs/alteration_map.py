@@ -19,6 +19,7 @@ from ...core.pixels import Projection
 from ..bare_ground import Ground
 from ..block import Block
 from ..engine import Engine
+from ..formats import claim_rasters
 from ..grid import Grid, Window
 from ..imagery import Imagery
 from ..origin import origin_of
@@ -28,7 +29,7 @@ from ..run import Run
 from ..screening import open_scene
 from ..stack import Stack
 from ..staging import PathLike
-from ..writer import RasterSpec, WrittenRaster, claim_raster
+from ..writer import RasterSpec, WrittenRaster
 from .logs import log_scene
 
 GUIDED, TEXTBOOK = "guided", "textbook"
@@ -52,11 +53,10 @@ class Anomalies:
     thresholds: Sequence[float] = ()  # in standard deviations; empty: the target's usual ones
     patches: int = 0  # how many of the strongest to outline
 
-    def claim(self, run: Run) -> None:
+    def claim(self, run: Run, options: Sequence[str]) -> None:
         check_score("ANOMALY_SCORE", self.score or GUIDED)
         anomalies.thresholds("", self.thresholds)
-        if self.raster is not None:
-            claim_raster(run.files, self.raster)
+        claim_rasters(run.files, [self.raster], options)
 
 
 @dataclass(frozen=True, eq=False)
@@ -204,6 +204,7 @@ def write(
     result: AlterationMap,
     images: Sequence[tuple[RasterSpec, Projection]],
     wanted: Anomalies,
+    options: Sequence[str],
 ) -> tuple[AlterationMap, list[WrittenRaster]]:
     """One pass for the score `images`, the classes, their areas and the patches."""
     ground, specs = result.ground, [spec for spec, _ in images]
@@ -214,7 +215,9 @@ def write(
         origin = origin_of(result.model, engine.scene)
         palette = [colour for _, colour in result.classes]
         specs.append(
-            RasterSpec(wanted.raster, ["Anomaly class"], "uint8", LEFT_OUT, origin, palette=palette)
+            RasterSpec(
+                wanted.raster, ["Anomaly class"], "uint8", LEFT_OUT, origin, options, palette
+            )
         )
     parts = [projection for _, projection in images]
     if classifies:

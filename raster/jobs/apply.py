@@ -12,7 +12,7 @@ from ...core.moments import Moments
 from ...core.units import check_same_units
 from ..engine import Engine
 from ..imagery import Imagery, ImageryLike
-from ..run import Run, running
+from ..run import Run
 from ..scene import Scene
 from ..stack import Stack
 from .extract import Outputs, OutputsLike, Result, write_scores
@@ -27,7 +27,7 @@ def apply(
 ) -> Result:
     """Write the components of `model` for `imagery`, whose bands may come in any order."""
     outputs = Outputs.of(outputs)
-    with running(run) as run:
+    with run or Run() as run:
         outputs.claim(run)
         model = read_model(model, run)
         model.count_to_keep(outputs.components, outputs.variance)

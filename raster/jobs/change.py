@@ -8,26 +8,28 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...core.blas import one_blas_thread
 from ...core.change import IR_MAD, ChangeFit, check_method, fit_change
 from ...core.errors import PcaError
 from ...core.magnitude import automatic_threshold
 from ...core.model import Model
 from ...core.no_change import MOST_ITERATIONS
+from ...core.pixels import Pixels
 from .. import change_mask
 from ..block import Block
 from ..change_mask import Tally
 from ..engine import Engine
+from ..formats import claim_rasters
 from ..imagery import Imagery, ImageryLike
+from ..kept_pixels import KeptPixels
 from ..origin import origin_of
 from ..pair import open_pair
 from ..pixel_area import pixel_area
 from ..preview import Preview
-from ..run import Run, running
+from ..run import Run
 from ..sampling import sample
 from ..staging import PathLike
 from ..survey import survey
-from ..writer import RasterSpec, WrittenRaster, claim_raster
+from ..writer import RasterSpec, WrittenRaster
 from .logs import log_scene
 from .models import with_history, write_model
 
@@ -48,19 +50,10 @@ class ChangeOutputs:
     creation_options: Sequence[str] = ()
 
     def claim(self, run: Run) -> None:
-        for path in (self.components, self.magnitude):
-            if path is not None:
-                claim_raster(run.files, path, self.creation_options)
-        if self.change is not None:
-            claim_raster(run.files, self.change, self.mask_options)
+        rasters = self.components, self.magnitude, self.change
+        claim_rasters(run.files, rasters, self.creation_options)
         if self.model is not None:
             run.files.claim(self.model)
-
-    @property
-    def mask_options(self) -> list[str]:
-        """A predictor or a bit depth chosen for floats does not suit bytes."""
-        floats_only = ("PREDICTOR", "NBITS")
-        return [its for its in self.creation_options if not its.upper().startswith(floats_only)]
 
 
 @dataclass(frozen=True)
@@ -125,7 +118,7 @@ def change(
     check_method(method)
     if threshold is not None and not 0 <= threshold < math.inf:
         raise PcaError(f"THRESHOLD is {threshold:g}: give a magnitude such as 2, or nothing.")
-    with running(run) as run:
+    with run or Run() as run:
         outputs.claim(run)
         scene = open_pair(Imagery.of(before), Imagery.of(after), run)
         log_scene(scene, run)
@@ -134,22 +127,21 @@ def change(
             fit, preview = _fit(engine, method)
             fit = replace(fit, model=with_history(fit.model, scene, run))
             origin = origin_of(fit.model, scene)
-            final = replace(
-                _spec(outputs.magnitude, "Change magnitude", options, run), origin=origin
-            )
-            raw = _spec(None, "Change magnitude", (), run) if smooth else final
-            magnitude, components = _measure(engine, fit, raw, outputs)
-        with change_mask.reopened(magnitude, scene, run) as engine:
+            magnitudes, components = _measure(engine, fit, outputs)
             if smooth:
-                magnitude, counts = change_mask.write_smoothed(engine, final, 0.84)
-            else:
-                counts = change_mask.histogram(engine, 0.84)
-        with change_mask.reopened(magnitude, scene, run) as engine:
+                magnitudes = change_mask.smoothed(engine, magnitudes)
+            spec = RasterSpec(
+                outputs.magnitude, ["Change magnitude"], origin=origin, options=options
+            )
+            magnitude, counts = change_mask.write_magnitude(engine, magnitudes, spec, 0.84)
             automatic = automatic_threshold(counts, fit.freedom, smooth)
             threshold = automatic if threshold is None else threshold
-            spec = _spec(outputs.change, "Change", outputs.mask_options, run)
-            spec = replace(spec, dtype="uint8", nodata=change_mask.NODATA, origin=origin)
-            mask, tally = change_mask.write_mask(engine, spec, threshold, min_patch, 0.9)
+            spec = RasterSpec(
+                outputs.change, ["Change"], "uint8", change_mask.NODATA, origin, options
+            )
+            mask, tally = change_mask.write_mask(
+                engine, magnitudes, spec, threshold, min_patch, 0.9
+            )
         details = {
             **fit.model.details,
             "change_components": [index + 1 for index in fit.ranked],
@@ -178,32 +170,27 @@ def _fit(engine: Engine, method: str) -> tuple[ChangeFit, Preview]:
         values = sample(engine, found.moments.count, size, 0, 0.35)
     else:
         values = values.take(np.sort(np.random.default_rng(0).permutation(columns)[:size]), axis=1)
-    with one_blas_thread():
-        fit = fit_change(method, found.moments, values, bands, lambda: engine.run.advance(0))
+    fit = fit_change(method, found.moments, values, bands, lambda: engine.run.advance(0))
     return fit, found.preview
 
 
 def _measure(
-    engine: Engine, fit: ChangeFit, magnitude: RasterSpec, outputs: ChangeOutputs
-) -> tuple[WrittenRaster, WrittenRaster | None]:
-    specs = [magnitude]
+    engine: Engine, fit: ChangeFit, outputs: ChangeOutputs
+) -> tuple[KeptPixels, WrittenRaster | None]:
+    """One pass writes the components and keeps the magnitudes."""
+    magnitudes = engine.derived(lambda block: fit.measure(block.pixels, components=False)[1][None])
+    specs = []
     if outputs.components is not None:
         names, options = fit.model.component_names, outputs.creation_options
         origin = origin_of(fit.model, engine.scene)
         specs.append(RasterSpec(outputs.components, names, origin=origin, options=options))
 
     def compute(block: Block) -> list[np.ndarray]:
-        scores, length = fit.measure(block.pixels, components=len(specs) > 1)
-        return [length[None], scores][: len(specs)]
+        scores, length = fit.measure(block.pixels, components=bool(specs))
+        magnitudes.keep(block.window, Pixels.of(length[None], block.pixels.valid))
+        return [scores] if specs else []
 
-    first, *others = engine.write(compute, specs, 0.72)
-    return first, others[0] if others else None
-
-
-def _spec(path: PathLike | None, name: str, options: Sequence[str], run: Run) -> RasterSpec:
-    if path is None:
-        return RasterSpec(run.files.scratch("change.tif"), [name])
-    return RasterSpec(path, [name], options=options)
+    return magnitudes, next(iter(engine.write(compute, specs, 0.72)), None)
 
 
 def _log(result: ChangeResult, run: Run) -> None:

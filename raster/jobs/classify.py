@@ -10,7 +10,6 @@ import numpy as np
 
 from ...core.agreement import Agreement
 from ...core.bands import Band
-from ...core.blas import one_blas_thread
 from ...core.errors import PcaError
 from ...core.mixture import NEIGHBOURS
 from ...core.mixture_features import Features, check_feature_count, features_for
@@ -21,9 +20,10 @@ from ...core.pca import principal_components
 from ..block import Block
 from ..class_map import ClassMap, write_class_map
 from ..engine import Engine
+from ..formats import claim_rasters
 from ..imagery import Imagery, ImageryLike
 from ..origin import MODEL_TAG, origin_of
-from ..run import Run, running
+from ..run import Run
 from ..sampling import sample
 from ..scene import Scene
 from ..screening import open_scene
@@ -31,7 +31,6 @@ from ..source import SourceLike
 from ..staging import PathLike
 from ..survey import survey
 from ..truth import Truth
-from ..writer import claim_raster
 from .logs import log_scene
 
 DEFAULT_CLASSES = 8
@@ -72,10 +71,8 @@ def classify(
     check_classes(classes)
     if seed < 0:
         raise PcaError(f"SEED is {seed}: give a whole number from 0.")
-    with running(run) as run, ExitStack() as resources:
-        for path in (output, confidence):
-            if path is not None:
-                claim_raster(run.files, path, creation_options)
+    with run or Run() as run, ExitStack() as resources:
+        claim_rasters(run.files, [output, confidence], creation_options)
         scene = open_scene(Imagery.of(imagery), run)
         check_feature_count(components, len(scene.bands))
         log_scene(scene, run)
@@ -130,13 +127,12 @@ def _fit(
         return taken.project(features.projection).reshape(features.count, *rows.shape)
 
     drawn = sample(engine, counted, SAMPLE_SIZE, seed, _SAMPLED, patches)
-    with one_blas_thread():
-        return fit_mixture(
-            drawn,
-            classes,
-            seed,
-            lambda done: engine.run.advance(_SAMPLED + (_FITTED - _SAMPLED) * done),
-        )
+    return fit_mixture(
+        drawn,
+        classes,
+        seed,
+        lambda done: engine.run.advance(_SAMPLED + (_FITTED - _SAMPLED) * done),
+    )
 
 
 def _warnings(fit: Fit, found: ClassMap, asked: int) -> tuple[str, ...]:

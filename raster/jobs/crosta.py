@@ -11,14 +11,15 @@ from ...core.crosta import check_component, composite_model, on_channels
 from ...core.errors import PcaError
 from ...core.pixels import Projection
 from ..bare_ground import Masking, survey_ground
+from ..formats import claim_rasters
 from ..imagery import Imagery, ImageryLike
 from ..labelling import AUTO
 from ..origin import origin_of
 from ..presets import CUSTOM, Recipe, custom_recipe, preset_recipe
-from ..run import Run, running
+from ..run import Run
 from ..stack import Stack
 from ..staging import PathLike
-from ..writer import RasterSpec, claim_raster
+from ..writer import RasterSpec
 from . import alteration_map
 from .alteration_map import SURVEYED, TEXTBOOK, AlterationMap, Anomalies, anomaly_weights
 from .extract import Outputs, OutputsLike
@@ -51,11 +52,10 @@ def crosta(
             return custom_recipe(offered, imagery.bands, sensor, reflects, absorbs)
         return preset_recipe(offered, imagery.bands, sensor, [target])
 
-    with running(run) as run:
+    with run or Run() as run:
         outputs.claim(run)
-        anomalies.claim(run)
-        if guided is not None:
-            claim_raster(run.files, guided, outputs.creation_options)
+        anomalies.claim(run, outputs.creation_options)
+        claim_rasters(run.files, [guided], outputs.creation_options)
         with alteration_map.opened(imagery, recipe_for, run) as (engine, recipe):
             check_component(component, len(recipe.targets[0].subset))
             ground = survey_ground(engine, recipe, masking or Masking(), SURVEYED)
@@ -90,7 +90,9 @@ def crosta(
                     projection = alteration_map.projection_of(weights, ground)
                     images[key] = spec, replace(projection, precision=precision)
             result = AlterationMap(model, ground, [found], scene.grid)
-            result, written = alteration_map.write(engine, result, list(images.values()), anomalies)
+            result, written = alteration_map.write(
+                engine, result, list(images.values()), anomalies, outputs.creation_options
+            )
             rasters = dict(zip(images, written))
             return replace(result, raster=rasters.get("raster"), guided=rasters.get("guided"))
 
@@ -113,9 +115,9 @@ def alteration(
     def recipe_for(offered: Stack) -> Recipe:
         return preset_recipe(offered, imagery.bands, sensor, [HYDROXYL, IRON_OXIDE])
 
-    with running(run) as run:
+    with run or Run() as run:
         outputs.claim(run)
-        anomalies.claim(run)
+        anomalies.claim(run, outputs.creation_options)
         with alteration_map.opened(imagery, recipe_for, run) as (engine, recipe):
             ground = survey_ground(engine, recipe, masking or Masking(), SURVEYED)
             findings = [
@@ -143,5 +145,7 @@ def alteration(
                 )
                 images.append((spec, model.forward(range(3))))
             result = AlterationMap(model, ground, findings, engine.scene.grid)
-            result, written = alteration_map.write(engine, result, images, anomalies)
+            result, written = alteration_map.write(
+                engine, result, images, anomalies, outputs.creation_options
+            )
             return replace(result, raster=next(iter(written), None))

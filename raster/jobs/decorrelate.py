@@ -15,13 +15,14 @@ from ...core.pca import check_enough, principal_components
 from ...core.pixels import Pixels, Projection
 from ..block import Block
 from ..engine import Engine
+from ..formats import claim_rasters
 from ..imagery import Imagery, ImageryLike
 from ..origin import origin_of
-from ..run import Run, running
+from ..run import Run
 from ..screening import open_scene
 from ..staging import PathLike
 from ..survey import survey
-from ..writer import RasterSpec, WrittenRaster, claim_raster
+from ..writer import RasterSpec, WrittenRaster
 from .logs import log_model, log_scene
 from .models import with_history
 
@@ -47,9 +48,8 @@ def decorrelate(
 ) -> Stretch:
     """Write uncorrelated bands that keep their means and deviations."""
     imagery = Imagery.of(imagery)
-    with running(run) as run:
-        if output is not None:
-            claim_raster(run.files, output, creation_options)
+    with run or Run() as run:
+        claim_rasters(run.files, [output], creation_options)
         scene = open_scene(imagery, run)
         log_scene(scene, run)
         with Engine(scene, run, reread=output is not None) as engine:

@@ -10,7 +10,7 @@ from ...core.eigen_table import FROM_LABELS, EigenTable, parse_eigen_table
 from ...core.errors import PcaError
 from ...core.model import Model
 from ...core.model_file import load_model
-from ..run import Run, running
+from ..run import Run
 from .models import ModelLike
 
 MAX_TABLE_BYTES = 64 << 20
@@ -24,7 +24,7 @@ def read_eigenvectors(
     if isinstance(source, Model):
         return EigenTable.of(source, "the model"), source
     name = os.path.basename(source)
-    with running(run) as run:
+    with run or Run() as run:
         run.files.protect([source])
         try:
             with Path(source).open("rb") as file:

@@ -16,7 +16,7 @@ from ...core.model import Model
 from ..engine import Engine
 from ..imagery import Imagery, ImageryLike
 from ..probe import Probe
-from ..run import Run, running
+from ..run import Run
 from .apply import check_units, scene_for_model
 from .models import ModelLike, read_model
 
@@ -88,7 +88,7 @@ def explain(
     run: Run | None = None,
 ) -> Explanation:
     """`points` are (id, x, y) in `crs`, by default the raster's own."""
-    with running(run) as run:
+    with run or Run() as run:
         model = read_model(model, run)
         count = model.count_to_keep(components)
         if not points:

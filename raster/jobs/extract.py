@@ -9,13 +9,14 @@ from typing import Union
 
 from ...core.model import Model, check_keep
 from ..engine import Engine
+from ..formats import claim_rasters
 from ..imagery import Imagery, ImageryLike
 from ..origin import origin_of
 from ..preview import Preview
-from ..run import Run, running
+from ..run import Run
 from ..screening import open_scene
 from ..staging import PathLike
-from ..writer import RasterSpec, WrittenRaster, claim_raster
+from ..writer import RasterSpec, WrittenRaster
 from .logs import log_model, log_scene
 from .models import with_history, write_model
 
@@ -35,8 +36,7 @@ class Outputs:
         return outputs if isinstance(outputs, Outputs) else cls(outputs)
 
     def claim(self, run: Run) -> None:
-        if self.raster is not None:
-            claim_raster(run.files, self.raster, self.creation_options)
+        claim_rasters(run.files, [self.raster], self.creation_options)
         if self.model is not None:
             run.files.claim(self.model)
 
@@ -71,7 +71,7 @@ def extract(
 ) -> Result:
     """`passes` is about how often `method` reads the scene."""
     outputs = Outputs.of(outputs)
-    with running(run) as run:
+    with run or Run() as run:
         outputs.claim(run)
         scene = open_scene(Imagery.of(imagery), run)
         check_keep(outputs.components, outputs.variance, len(scene.bands))

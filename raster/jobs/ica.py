@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from ...core.blas import one_blas_thread
 from ...core.errors import PcaError
 from ...core.feature_count import feature_count
 from ...core.ica import ITERATIONS, convergence_warning, independent_components
@@ -31,15 +30,14 @@ def ica(
     def fit(engine: Engine, until: float) -> tuple[Model, Preview]:
         found = sphere_and_sample(engine, seed, 0.6 * until)
         count = feature_count(found.sphere, wanted.components, wanted.variance)
-        with one_blas_thread():
-            model = independent_components(
-                found.sphere,
-                found.sample,
-                count.number,
-                seed=seed,
-                iterations=iterations,
-                progress=progress_until(engine.run, until),
-            )
+        model = independent_components(
+            found.sphere,
+            found.sample,
+            count.number,
+            seed=seed,
+            iterations=iterations,
+            progress=progress_until(engine.run, until),
+        )
         if not model.details["converged"]:
             engine.run.feedback.warn(convergence_warning(model))
         return with_count_rule(model, count.rule, engine.run), found.preview

@@ -14,7 +14,7 @@ from ...core.selection import select_components
 from ..engine import Engine
 from ..imagery import Imagery, ImageryLike
 from ..origin import MODEL_TAG, Origin
-from ..run import Run, running
+from ..run import Run
 from ..scene import Scene
 from ..stack import Stack
 from ..writer import RasterSpec, WrittenRaster
@@ -34,7 +34,7 @@ def inverse(
     outputs, imagery = Outputs.of(outputs), Imagery.of(scores)
     if outputs.raster is None:
         raise PcaError("The inverse needs a destination: set OUTPUT.")
-    with running(run) as run:
+    with run or Run() as run:
         outputs.claim(run)
         model = read_model(model, run)
         stack = Stack.open(imagery.sources).usable()

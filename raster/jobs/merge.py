@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from ...core.model import Model
 from ...core.pooling import merge_models
-from ..run import Run, running
+from ..run import Run
 from ..staging import PathLike
 from .extract import Outputs
 from .logs import log_model
@@ -19,7 +19,7 @@ def merge(
     models: Sequence[ModelLike], output: PathLike | None = None, *, run: Run | None = None
 ) -> Model:
     """The PCA of all the models' pixels together, saved to `output` if that is given."""
-    with running(run) as run:
+    with run or Run() as run:
         Outputs(model=output).claim(run)
         names = [
             f"model {number}" if isinstance(model, Model) else os.path.basename(model)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from ...core.blas import one_blas_thread
 from ...core.feature_count import feature_count
 from ...core.model import Model
 from ...core.pursuit import projection_pursuit
@@ -30,17 +29,16 @@ def pursuit(
         count = feature_count(found.sphere, wanted.components, wanted.variance)
         # However few features are wanted, a faint source must be within reach of the search.
         dimensions = max(count.number, feature_count(found.sphere).number)
-        with one_blas_thread():
-            model = projection_pursuit(
-                found.sphere,
-                found.sample,
-                dimensions,
-                wanted.components,
-                wanted.variance,
-                seed=seed,
-                refine=refine,
-                progress=progress_until(engine.run, until),
-            )
+        model = projection_pursuit(
+            found.sphere,
+            found.sample,
+            dimensions,
+            wanted.components,
+            wanted.variance,
+            seed=seed,
+            refine=refine,
+            progress=progress_until(engine.run, until),
+        )
         return with_count_rule(model, count.rule, engine.run), found.preview
 
     return extract(imagery, wanted, fit, run, passes=3)

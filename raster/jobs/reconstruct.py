@@ -23,13 +23,14 @@ from ...core.reconstruction import (
 )
 from ...core.selection import select_components
 from ..engine import Engine
+from ..formats import claim_rasters
 from ..imagery import Imagery, ImageryLike
 from ..origin import origin_of
-from ..run import Run, running
+from ..run import Run
 from ..screening import open_scene
 from ..staging import PathLike
 from ..survey import Survey, survey
-from ..writer import RasterSpec, WrittenRaster, claim_raster
+from ..writer import RasterSpec, WrittenRaster
 from .apply import check_units, scene_for_model
 from .logs import log_model, log_scene
 from .models import ModelLike, read_model, with_history
@@ -82,9 +83,8 @@ def reconstruct(
     """Rebuild the bands from some components of `model` or, without one, of their own PCA."""
     named = {RESTORED: output, DIFFERENCE: difference, ERROR: error}
     paths = {name: path for name, path in named.items() if path is not None}
-    with running(run) as run:
-        for path in paths.values():
-            claim_raster(run.files, path, creation_options)
+    with run or Run() as run:
+        claim_rasters(run.files, [output, difference, error], creation_options)
         saved = None if model is None else read_model(model, run)
         if saved:
             components_to_keep(saved, keep, variance)

@@ -18,7 +18,7 @@ from ..metadata import band_tags
 from ..products.finding import open_product
 from ..products.product import Product
 from ..resources import render
-from ..run import Run, running
+from ..run import Run
 from ..scene import deciding_grid
 from ..source import RasterFile, StoredBand, stored_bands
 from ..staging import PathLike
@@ -43,7 +43,7 @@ def stack(
     """Write the VRT. `resolution` is the pixel size in metres."""
     if Path(output).suffix.lower() != ".vrt":
         raise PcaError(f"The stack {output} is a virtual raster: end its name in .vrt.")
-    with running(run) as run:
+    with run or Run() as run:
         run.files.claim(output)
         found = open_product(os.fspath(product))
         if mask_clouds and not found.clouds:

@@ -16,7 +16,7 @@ from ...core.samples import Reading, Samples, samples_of
 from ...core.sheet import Sheet
 from ..credentials import without_secrets
 from ..delimited import read_delimited
-from ..run import Run, running
+from ..run import Run
 from ..staging import PathLike
 from .logs import log_variance
 from .models import write_model
@@ -49,7 +49,7 @@ def table(
     run: Run | None = None,
 ) -> Scored:
     """Score every sample of a sheet or a delimited text file, and save the `model` if asked."""
-    with running(run) as run:
+    with run or Run() as run:
         if model is not None:
             run.files.claim(model)
         if not isinstance(source, Sheet):

@@ -13,15 +13,16 @@ from ...core.pixels import Pixels
 from ...core.series import GapCount, fill_gaps, short_gap, vegetation_vector
 from ..block import Block
 from ..engine import Engine
+from ..formats import claim_rasters
 from ..imagery import Imagery, ImageryLike
 from ..origin import Origin, origin_of
 from ..preview import Preview
-from ..run import Run, running
+from ..run import Run
 from ..screening import open_scene
 from ..staging import PathLike
 from ..survey import survey
 from ..timeline import days_of, in_time_order
-from ..writer import RasterSpec, WrittenRaster, claim_raster
+from ..writer import RasterSpec, WrittenRaster
 from .extract import Outputs, OutputsLike, Result
 from .logs import log_model, log_scene
 from .models import with_history, write_model
@@ -50,10 +51,9 @@ def timeseries(
     imagery, outputs = Imagery.of(imagery), Outputs.of(outputs)
     if max_gap is not None and max_gap < 0:
         raise PcaError(f"MAX_GAP is {max_gap}: give a number of dates, or 0 to fill nothing.")
-    with running(run) as run:
+    with run or Run() as run:
         outputs.claim(run)
-        if vector is not None:
-            claim_raster(run.files, vector, outputs.creation_options)
+        claim_rasters(run.files, [vector], outputs.creation_options)
         scene = open_scene(imagery, run, lambda stack: in_time_order(stack.usable(imagery.bands)))
         check_keep(outputs.components, outputs.variance, len(scene.bands))
         log_scene(scene, run)

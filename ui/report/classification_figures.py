@@ -23,7 +23,7 @@ _LEGEND_ROW_HEIGHT = 0.2
 
 
 def maps(result: Classification) -> Picture:
-    classes, confidence = result.map.preview.image
+    classes, confidence = result.map.images
     colours = class_colours(len(result.map.sizes))
 
     def draw(figure: Figure) -> None:

@@ -12,7 +12,7 @@ from ...core.contributions import contribution_percent, correlations, loadings
 from ...core.eigen_table import EigenTable
 from ...core.model import Model
 from ...core.numbers import is_number
-from ...raster.run import Run, running
+from ...raster.run import Run
 from ...raster.staging import PathLike
 
 CONTRIBUTION_COLUMNS = (
@@ -55,7 +55,7 @@ def _write_contributions(
 def write_matrices(model: Model, folder: PathLike, run: Run | None = None) -> None:
     names = [band.name for band in model.bands]
     variance = np.column_stack([model.eigenvalues, model.percent, np.cumsum(model.percent)])
-    with running(run) as run:
+    with run or Run() as run:
         run.files.claim_folder(folder)
         for name, header, labels, matrix in (
             (
@@ -76,7 +76,7 @@ def write_csv(
     path: PathLike, header: Sequence[str], rows: Iterable[Sequence[object]], run: Run | None = None
 ) -> None:
     with (
-        running(run) as run,
+        run or Run() as run,
         run.files.writing(path) as staged,
         staged.open("w", encoding="utf-8", newline="") as file,
     ):

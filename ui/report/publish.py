@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from ...raster.resources import render
-from ...raster.run import Run, running
+from ...raster.run import Run
 from ...raster.staging import PathLike
 from .canvas import house_style
 from .page import Page, Picture
@@ -20,7 +20,7 @@ def write_report(
     page: Page, report: PathLike | None, figures: PathLike | None = None, run: Run | None = None
 ) -> None:
     """Write `report`, and each figure as SVG and PNG into the folder `figures`."""
-    with running(run) as run:
+    with run or Run() as run:
         pictures = [i for part in page.sections for i in part.items if isinstance(i, Picture)]
         if not find_spec("matplotlib"):
             run.feedback.warn("This QGIS has no matplotlib, so the report has no figures.")

@@ -62,8 +62,8 @@ def test_neither_threads_nor_truth_nor_skipped_outputs_change_the_result(scene, 
     first = classify(path, classes=3, seed=4, run=Run(threads=1))
     out = tmp_path / "confidence.tif"
     second = classify(path, classes=3, seed=4, truth=truth, confidence=out, run=Run(threads=4))
-    np.testing.assert_array_equal(first.map.preview.image, second.map.preview.image)
-    np.testing.assert_array_equal(read_raster(out)[0], first.map.preview.image[1])
+    np.testing.assert_array_equal(first.map.images, second.map.images)
+    np.testing.assert_array_equal(read_raster(out)[0], first.map.images[1])
 
 
 def test_truth_on_another_grid_is_scored_where_clipped_classes_meet_it(scene, tmp_path):
@@ -97,7 +97,7 @@ def test_an_extractor_keeps_its_ranking(tmp_path):
     dataset.SetMetadataItem(MODEL_TAG, "0")
     del dataset
     result = classify(path, classes=2, components=1)
-    assert matched_accuracy(result.map.preview.image[0], labels) == 1
+    assert matched_accuracy(result.map.images[0], labels) == 1
 
 
 def test_too_few_different_pixels_give_fewer_classes_and_a_warning(tmp_path):

@@ -8,6 +8,7 @@ from __future__ import annotations
 import sys
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +18,9 @@ from workloads import DEFLATE, TILED, Scene
 
 from raster_pca.api import Area, Imagery, Outputs, pca
 from raster_pca.core.arrays import fit
+from raster_pca.core.bands import numbered_bands
 from raster_pca.core.pixels import Pixels
+from raster_pca.core.selection import select_bands
 
 FEW, MANY = Scene(3100, 2900, 6, seed=2), Scene(700, 650, 120, "int16", seed=3)
 MOST_COMPONENTS = 10
@@ -57,6 +60,13 @@ def mixed_grids() -> Imagery:
     return Imagery([*band_files(DEFLATE, "tiles")[2:], finer])
 
 
+def other_crs() -> Imagery:
+    path, files = FOLDER / "layout_zone_12.tif", band_files(DEFLATE, "tiles")
+    if not path.exists():
+        gdal.Warp(str(path), str(files[0]), options="-t_srs EPSG:32612 -tr 30 30 -dstnodata 0")
+    return Imagery([*files[1:], path])
+
+
 def polygons() -> Imagery:
     places = np.random.default_rng(0).uniform((399960, 4113000), (492960, 4200000), (5000, 2))
     discs = [ogr.CreateGeometryFromWkt(f"POINT({x} {y})").Buffer(400) for x, y in places]
@@ -75,6 +85,7 @@ LAYOUTS = {
     "netCDF": netcdf,
     "VRT of striped LZW": vrt,
     "mixed grids": mixed_grids,
+    "one band in another CRS": other_crs,
     "5,000 polygons": polygons,
     **{
         f"ENVI {order}, {scene.bands} bands": converted(
@@ -83,6 +94,12 @@ LAYOUTS = {
         for scene in (FEW, MANY)
         for order in ("BIL", "BIP", "BSQ")
     },
+    "120 bands, strip each": converted(
+        MANY, "each_z.tif", "-co INTERLEAVE=BAND -co BLOCKYSIZE=650 -co COMPRESS=LZW"
+    ),
+    "4 of 120 bands, DEFLATE": lambda: replace(
+        converted(MANY, "z.tif", "-co INTERLEAVE=PIXEL -co COMPRESS=DEFLATE")(), bands="1-4"
+    ),
     "120 bands, COG": converted(MANY, "cog.tif", "-of COG -co OVERVIEWS=NONE"),
     **{
         f"{bands} bands": converted(
@@ -110,6 +127,7 @@ def measure(name: str, imagery: Imagery) -> None:
     arrays = read()
     rows, columns = arrays[0].shape[-2:]
     cube = np.concatenate([a[..., :rows, :columns].reshape(-1, rows, columns) for a in arrays])
+    cube = cube[select_bands(imagery.bands, numbered_bands(len(cube)))]
     count, output = min(len(cube), MOST_COMPONENTS), FOLDER / "layout_out.tif"
     scores = np.ones((count, rows, columns), "float32")
 
@@ -126,7 +144,7 @@ def measure(name: str, imagery: Imagery) -> None:
     io, arithmetic = fastest(read_and_write), fastest(compute)
     ours = fastest(lambda: pca(imagery, Outputs(output, components=count)))
     print(
-        f"{name:<22}{ours:8.2f}{io:8.2f}{arithmetic:12.2f}{ours / (io + arithmetic):8.2f}",
+        f"{name:<24}{ours:8.2f}{io:8.2f}{arithmetic:12.2f}{ours / (io + arithmetic):8.2f}",
         flush=True,
     )
 
@@ -134,7 +152,7 @@ def measure(name: str, imagery: Imagery) -> None:
 if __name__ == "__main__":
     gdal.UseExceptions()
     FOLDER.mkdir(exist_ok=True)
-    print(f"{'seconds':<22}{'ours':>8}{'I/O':>8}{'arithmetic':>12}{'ratio':>8}")
+    print(f"{'seconds':<24}{'ours':>8}{'I/O':>8}{'arithmetic':>12}{'ratio':>8}")
     for name, make in LAYOUTS.items():
         if any(part in name for part in sys.argv[1:] or [""]):
             measure(name, make())

@@ -18,7 +18,7 @@ NEIGHBOURS = tuple((down, across) for down in (-1, 0, 1) for across in (-1, 0, 1
 _PIECE_VALUES = 1 << 16  # stays in a processor's cache
 _STRIP_VALUES = 1 << 19
 _FEWEST_STRIP_ROWS = 8
-_FARTHEST_SOURCE = 1e12  # its square still fits float32
+_MOST_ENERGY = 1e24  # of a pixel so far out that its square overflows
 _LEAST_LOG = -60  # lower values would give denormal numbers, which are slow
 
 
@@ -48,23 +48,30 @@ class Mixture:
     def log_densities(self, features: np.ndarray) -> np.ndarray:
         """(classes, pixels) from (features, pixels). 0 for a missing pixel: it favours no class."""
         missing = ~np.isfinite(features).all(axis=0)
-        matrix = self.unmixing.reshape(-1, len(features)).astype("float32")
-        shift = (self.unmixing @ self.means[..., None]).reshape(-1, 1).astype("float32")
+        # Twice the sources, from features that have a row of ones below them.
+        shift = -self.unmixing @ self.means[..., None]
+        matrix = 2 * np.concatenate([self.unmixing, shift], axis=2).astype("float32")
+        matrix = matrix.reshape(self.signs.size, -1)
+        padded = np.ones((len(features) + 1, missing.size), "float32")
+        padded[:-1] = features
         signs = self.signs[:, None].astype("float32")
-        constant = np.linalg.slogdet(self.unmixing)[1] - _LOG_Z[self.signs].sum(axis=1)
+        constant = np.linalg.slogdet(self.unmixing)[1]
+        constant -= (_LOG_Z[self.signs] - np.log(2) * self.signs).sum(axis=1)
         result = np.empty((self.class_count, missing.size), "float32")
         size = max(_PIECE_VALUES // self.signs.size, 256)
         with np.errstate(all="ignore"):
             for start in range(0, missing.size, size):
-                sources = np.dot(matrix, features[:, start : start + size])
-                sources -= shift
-                sources = np.abs(sources, out=sources).reshape(*self.signs.shape, -1)
-                np.fmin(sources, _FARTHEST_SOURCE, out=sources)
-                energy = np.einsum("ksp,ksp->kp", sources, sources) / 2
+                twice = np.matmul(matrix, padded[:, start : start + size])
+                twice = twice.reshape(*self.signs.shape, -1)
+                energy = np.einsum("ksp,ksp->kp", twice, twice)
+                energy /= 8
                 if self.signs.any():
-                    energy += (signs @ _log_cosh(sources))[:, 0]
-                result[:, start : start + size] = constant[:, None].astype("float32") - energy
-        result[:, missing] = 0
+                    energy += _signed_log_twice_cosh(twice, signs)
+                result[:, start : start + size] = energy
+            np.fmin(result, _MOST_ENERGY, out=result)
+        np.subtract(constant[:, None].astype("float32"), result, out=result)
+        if missing.any():
+            result[:, missing] = 0
         return result
 
     def support(self, evidence: np.ndarray) -> np.ndarray:
@@ -110,12 +117,14 @@ def relative(logs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return np.exp(shares, out=shares), largest
 
 
-def _log_cosh(size: np.ndarray) -> np.ndarray:
-    """For values that are not negative. Unlike `cosh`, it cannot overflow."""
-    result = np.maximum(-2 * size, _LEAST_LOG)
-    np.exp(result, out=result)
-    result += 1
-    result *= 0.5
-    np.log(result, out=result)
-    result += size
-    return result
+def _signed_log_twice_cosh(twice: np.ndarray, signs: np.ndarray) -> np.ndarray:
+    """Per class, the sum of `sign * log(2 cosh s)`, in a form that cannot overflow.
+
+    `twice` is 2 s (classes, sources, pixels), and is overwritten.
+    """
+    np.negative(np.abs(twice, out=twice), out=twice)
+    total = signs @ twice / -2
+    np.exp(np.maximum(twice, _LEAST_LOG, out=twice), out=twice)
+    twice += 1
+    total += signs @ np.log(twice, out=twice)
+    return total[:, 0]

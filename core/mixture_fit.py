@@ -124,13 +124,13 @@ def _starts(
             membership = expect(mixture, patches)
         return _Start(mixture, membership)
 
-    classes = min(classes, np.unique(patches[:, 0], axis=1).shape[1])
     # Averaging finds patches in noise, but blurs classes that form none: try with and without.
     views = patches[:, 0], np.nanmean(patches, axis=1)
-    starts = []
-    for number in range(STARTS):
-        points = views[number % 2] * (deviation / deviation.max())[:, None]
-        starts.append(improved(Membership.of_labels(_k_means(points, classes, random)), _POOLING))
+    points = [(view * (deviation / deviation.max())[:, None]).T.copy() for view in views]
+    distinct = [len(np.unique(rows, axis=0)) for rows in points]
+    counts = [min(classes, distinct[0], its) for its in distinct]
+    labels = (_k_means(points[n % 2], counts[n % 2], random) for n in range(STARTS))
+    starts = [improved(Membership.of_labels(its), _POOLING) for its in labels]
     pooling = _POOLING * gradation(*starts[_best(starts)], patches)
     return [improved(start.membership, pooling) for start in starts]
 
@@ -165,12 +165,10 @@ def _alive(membership: Membership) -> np.ndarray:
     return np.flatnonzero(membership.weights.sum(axis=1) >= _LEAST_PIXELS)
 
 
-def _k_means(points: np.ndarray, classes: int, random: np.random.Generator) -> np.ndarray:
+def _k_means(rows: np.ndarray, classes: int, random: np.random.Generator) -> np.ndarray:
     from scipy.cluster.vq import ClusterError, kmeans2
 
-    rows = np.ascontiguousarray(points.T, "float64")
-    classes = min(classes, len(np.unique(rows, axis=0)))
     try:
         return kmeans2(rows, classes, 20, minit="++", missing="raise", seed=random)[1]
     except ClusterError:  # a cluster emptied
-        return _k_means(points, classes - 1, random)
+        return _k_means(rows, classes - 1, random)

@@ -6,7 +6,7 @@ with NaN for a missing one. Features have about unit variance.
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -22,17 +22,21 @@ _LONGEST_STEP = 0.5
 class Membership:
     weights: np.ndarray  # (classes, pixels): each class's responsibility for each pixel
     pairs: np.ndarray  # (classes, classes): expected numbers of neighbouring pixels
-    log_likelihood: float = -np.inf  # per pixel, neighbours included
+    log_likelihood: float  # per pixel, neighbours included
+    # (classes, neighbours, pixels): each class's density as a share of the highest; 0 if missing.
+    evidence: np.ndarray
 
     @classmethod
     def of_labels(cls, labels: np.ndarray) -> Membership:
         weights = (np.unique(labels)[:, None] == labels).astype("float32")
         sizes = weights.sum(axis=1, dtype="float64")
-        return cls(weights, np.outer(sizes, sizes))
+        return cls(weights, np.outer(sizes, sizes), -np.inf, np.empty((len(sizes), 0, 0)))
 
     def select(self, classes: np.ndarray) -> Membership:
         pairs = self.pairs[np.ix_(classes, classes)]
-        return Membership(self.weights[classes], pairs, self.log_likelihood)
+        return replace(
+            self, weights=self.weights[classes], pairs=pairs, evidence=self.evidence[classes]
+        )
 
 
 def expect(mixture: Mixture, patches: np.ndarray) -> Membership:
@@ -46,14 +50,14 @@ def expect(mixture: Mixture, patches: np.ndarray) -> Membership:
     weights, largest = relative(scores + np.log(support).sum(axis=1))
     total = weights.sum(axis=0)
     weights /= total
-    weights[weights < 1e-10] = 0
-    evidence *= present
-    evidence[evidence < 1e-10] = 0  # products of such numbers are denormal, and slow
+    weights *= weights > 1e-10
+    evidence *= (evidence > 1e-10) & present  # products of smaller numbers are denormal, and slow
     pairs = mixture.adjacency * np.dot(
         (weights[:, None] / support).reshape(classes, -1), evidence.T
     )
     log_likelihood = np.sum(largest + np.log(total), dtype="float64") + scale.sum(dtype="float64")
-    return Membership(weights, pairs, float(log_likelihood / (pixels + present.sum())))
+    per_pixel = float(log_likelihood / (pixels + present.sum()))
+    return Membership(weights, pairs, per_pixel, evidence.reshape(support.shape))
 
 
 def gaussian_step(membership: Membership, patches: np.ndarray, pooling: float) -> Mixture:
@@ -90,14 +94,13 @@ def gradation(mixture: Mixture, membership: Membership, patches: np.ndarray) -> 
     pixels are then independent given their classes, and near 1 where a cover changes gradually.
     """
     labels = membership.weights.argmax(axis=0)
-    centres = mixture.means[labels].T
-    sums = np.zeros((3, len(patches)))
+    centres = mixture.means[labels].T.astype("float32")
+    own_offsets, sums = patches[:, 0] - centres, np.zeros((3, len(patches)))
     for place in range(1, patches.shape[1] // 2 + 1):  # the other half gives the same directions
-        neighbours = patches[:, place]
-        alike = mixture.log_densities(neighbours).argmax(axis=0) == labels
-        alike &= np.isfinite(neighbours[0])
-        own, theirs = ((values - centres)[:, alike] for values in (patches[:, 0], neighbours))
-        sums += np.sum([own * theirs, own**2, theirs**2], axis=2)
+        alike = membership.evidence[labels, place - 1, np.arange(len(labels))] == 1
+        own, theirs = own_offsets * alike, np.where(alike, patches[:, place] - centres, 0)
+        pairs = (own, theirs), (own, own), (theirs, theirs)
+        sums += [np.einsum("fp,fp->f", *pair) for pair in pairs]
     shared, own, theirs = sums
     return float(np.max(shared.clip(0) ** 2 / (own * theirs + _VARIANCE_FLOOR)))
 

@@ -5,8 +5,9 @@ Values are (bands, pixels): the first date's bands, then the same bands of the s
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -18,6 +19,8 @@ _WEIGHT_TOLERANCE = 1e-3  # the mean move of a pixel's weight at which iteration
 _LEAST_NOISE = 0.01  # of the range of a band's middle 98 %
 _TRIAL_PIXELS, _TRIAL_DIRECTIONS, _TRIAL_ROUNDS = 4000, 3, 8
 _CLEARLY_BETTER = 0.95
+_TABLE_STEP = 1 / 512
+_PIECE_VALUES, _FEWEST_PIECE_PIXELS = 1 << 16, 1000
 
 Tick = Callable[[], object]  # called once per round, so that a run can be cancelled
 # From a covariance of both dates' bands to the weights (variates, bands) that measure change.
@@ -36,7 +39,9 @@ class NoChange:
 
     def weights(self, values: np.ndarray) -> np.ndarray:
         """Each pixel's chi-square probability of no change."""
-        return _probability(self.whitening @ (values - self.mean[:, None]))
+        freedom = len(self.whitening)
+        scores = self.whitening @ values - (self.whitening @ self.mean)[:, None]
+        return _probability(freedom * _squares(scores), freedom)
 
 
 def fit_by_band(values: np.ndarray, tick: Tick) -> NoChange:
@@ -72,26 +77,30 @@ def reweight(
     """
     from scipy.special import chdtri
 
-    noise = np.diag(noise_floor(values))
+    noise, origin = np.diag(noise_floor(values)), values.mean(axis=1)
+    # In pieces that stay in the cache, and about an origin that keeps their sums from cancelling.
+    size = max(_PIECE_VALUES // len(values), _FEWEST_PIECE_PIXELS)
+    cuts = range(size, values.shape[1], size)
+    pieces = [piece - origin[:, None] for piece in np.split(values, cuts, axis=1)]
     iterations, moved = 0, np.inf
     while moved > _WEIGHT_TOLERANCE and iterations < most:
         tick()
-        mean = values @ weights / weights.sum()
-        centred = values - mean[:, None]
-        covariance = (centred * weights) @ centred.T / weights.sum() + noise
+        mean, covariance = _weighted_moments(pieces, np.split(weights / weights.sum(), cuts))
+        covariance += noise
         variates = contrast(covariance)
         scatter = variates @ covariance @ variates.T
         whitening = inverse_root(scatter) @ variates
-        scores = whitening @ centred
-        median = float(np.median(np.einsum("vp,vp->p", scores, scores)))
+        shift, freedom = (whitening @ mean)[:, None], len(whitening)
+        squares = np.concatenate([_squares(whitening @ piece - shift) for piece in pieces])
+        median = float(np.partition(squares, squares.size // 2)[squares.size // 2])
         # Never below 1, or dates that agree exactly would have their rounding magnified.
-        spread = max(median / chdtri(len(scores), 0.5), 1)
-        unit = np.sqrt(spread * len(scores))
-        previous, weights = weights, _probability(scores / unit)
+        spread = max(median / chdtri(freedom, 0.5), 1)
+        previous, weights = weights, _probability(squares / spread, freedom)
         iterations, moved = iterations + 1, np.abs(weights - previous).mean()
     misfit = float(spread * np.exp(np.linalg.slogdet(scatter)[1] / len(scatter)))
     converged = bool(moved <= _WEIGHT_TOLERANCE)
-    return NoChange(mean, covariance, whitening / unit, misfit, iterations, converged)
+    whitening /= np.sqrt(spread * freedom)
+    return NoChange(origin + mean, covariance, whitening, misfit, iterations, converged)
 
 
 def noise_floor(values: np.ndarray) -> np.ndarray:
@@ -102,7 +111,8 @@ def noise_floor(values: np.ndarray) -> np.ndarray:
     """
     ordered = np.sort(values, axis=1)
     gaps, tail = np.diff(ordered, axis=1), values.shape[1] // 100
-    step = np.minimum(gaps.min(axis=1, where=gaps > 0, initial=np.inf), values.std(axis=1))
+    gaps[gaps == 0] = np.inf
+    step = np.minimum(gaps.min(axis=1), values.std(axis=1))
     span = ordered[:, -1 - tail] - ordered[:, tail]
     variance = np.maximum(step**2 / 12, (_LEAST_NOISE * span) ** 2)
     return np.where(variance > 0, variance, 1.0)
@@ -126,7 +136,34 @@ def difference_correlations(weights: np.ndarray, moments: Moments, scale: np.nda
     return np.clip(scores.correlation[: len(weights), len(weights) :], -1, 1)
 
 
-def _probability(whitened: np.ndarray) -> np.ndarray:
+def _weighted_moments(
+    pieces: Sequence[np.ndarray], shares: Sequence[np.ndarray]
+) -> tuple[np.ndarray, np.ndarray]:
+    mean, power = np.zeros(len(pieces[0])), np.zeros((len(pieces[0]),) * 2)
+    for piece, share in zip(pieces, shares):
+        scaled = piece * np.sqrt(share)
+        mean += piece @ share
+        power += scaled @ scaled.T
+    return mean, power - np.outer(mean, mean)
+
+
+def _probability(squares: np.ndarray, freedom: int) -> np.ndarray:
+    """Chi-square's upper tail to 1e-6, from a table: ten times as fast as computing each value."""
+    tail, slope = _tail_table(freedom)
+    places = np.minimum(np.sqrt(squares) / _TABLE_STEP, len(slope) - 1)
+    below = places.astype(np.intp)
+    return tail.take(below) + slope.take(below) * (places - below)
+
+
+@cache
+def _tail_table(freedom: int) -> tuple[np.ndarray, np.ndarray]:
     from scipy.special import chdtrc
 
-    return chdtrc(len(whitened), len(whitened) * np.einsum("vp,vp->p", whitened, whitened))
+    # The root of chi-square lies around that of its freedom, with a deviation of about 0.7.
+    distances = np.arange(0, np.sqrt(freedom) + 30, _TABLE_STEP)
+    tail = chdtrc(freedom, distances**2)
+    return tail, np.diff(tail)
+
+
+def _squares(scores: np.ndarray) -> np.ndarray:
+    return np.einsum("vp,vp->p", scores, scores)

@@ -47,7 +47,7 @@ def projection_pursuit(
     remaining, found = np.eye(dimensions), []
     for number in range(count or dimensions):
         progress(number / (count or dimensions))
-        direction = _best_direction(remaining @ shuffled, random, refine)
+        direction = _best_direction((remaining @ shuffled).astype("float32"), random, refine)
         found.append(direction @ remaining)
         remaining = np.linalg.svd(direction[None])[2][1:] @ remaining
         if variance is not None and rotated(sphere, np.array(found)).percent.sum() >= variance:
@@ -91,7 +91,12 @@ def divergence(counts: np.ndarray) -> np.ndarray:
 
 
 def _best_direction(scores: np.ndarray, random: np.random.Generator, refine: bool) -> np.ndarray:
-    """The pixels of `scores` come in random order, so the first of them are a fair sample."""
+    """The pixels of `scores` come in random order, so the first of them are a fair sample.
+
+    The search runs in their type, which need not be precise: any unit direction is a valid one.
+    """
+    if len(scores) == 1:
+        return np.ones(1)
     candidates = _candidates(scores, random)
     few = np.ascontiguousarray(scores[:, :_SCREENING_PIXELS])
     ranking = np.argsort(-divergence(histograms(candidates, few)), kind="stable")
@@ -102,18 +107,22 @@ def _best_direction(scores: np.ndarray, random: np.random.Generator, refine: boo
         for _ in range(_REFINING_STEPS):
             refined = _unit(update(refined))
         finalists = np.vstack([finalists, refined])
-    return finalists[np.argmax(divergence(histograms(finalists, scores)))]
+    best = finalists[[np.argmax(divergence(histograms(finalists, scores)))]]
+    return _unit(best.astype("float64"))[0]
 
 
 def _candidates(scores: np.ndarray, random: np.random.Generator) -> np.ndarray:
     """Directions of the outermost pixels, which point at rare materials, and of random others."""
-    outermost_first = np.argsort(-np.einsum("dp,dp->p", scores, scores), kind="stable")
-    outermost, others = np.split(outermost_first, [_CANDIDATES // 4])
-    chosen = np.concatenate([outermost, random.permutation(others)])[:_CANDIDATES]
-    return _unit(scores[:, chosen].T)
+    distances, count = np.einsum("dp,dp->p", scores, scores), scores.shape[1]
+    inner = max(count - _CANDIDATES // 4, 0)
+    outermost = np.argpartition(distances, inner)[inner:]
+    others = random.choice(count, min(_CANDIDATES - len(outermost), count), replace=False)
+    return _unit(scores[:, np.union1d(outermost, others)].T)
 
 
 def _unit(rows: np.ndarray) -> np.ndarray:
     """A row of zeros, such as a pixel at the mean, becomes the first axis."""
-    rows = np.where(rows.any(axis=1, keepdims=True), rows, np.eye(1, rows.shape[1]))
+    rows = np.where(
+        rows.any(axis=1, keepdims=True), rows, np.eye(1, rows.shape[1], dtype=rows.dtype)
+    )
     return rows / np.linalg.norm(rows, axis=1, keepdims=True)

@@ -14,6 +14,7 @@ from .grid import Grid, Window
 
 # In pixels. Covers rounded headers, and one CRS under two names or datum realisations.
 _LINE_UP_TOLERANCE = 0.05
+_PARALLEL_TOLERANCE = 1e-4
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,9 @@ class Placement:
     # If one grid's pixels are whole blocks of the other's: the target's corner, counted in the
     # finer of the two grids' pixels from the source's corner.
     corner: tuple[int, int] | None
+    # Else, if rows stay rows and columns stay columns: where the target's first and last corners
+    # lie in the source's pixels.
+    span: tuple[tuple[float, float], tuple[float, float]] | None = None
 
     @classmethod
     def of(cls, source: Grid, target: Grid, name: str) -> Placement:
@@ -45,6 +49,9 @@ class Placement:
         covers = (np.abs(seen - size / 2) <= size / 2 + _LINE_UP_TOLERANCE).all()
         if covers and (np.abs(in_finer - corner) <= _LINE_UP_TOLERANCE).all():
             return cls(source, target, whole_ratio, (int(corner[0]), int(corner[1])))
+        if_parallel = seen[0] + (seen[-1] - seen[0]) * points / points[-1]
+        if (np.abs(seen - if_parallel) <= _PARALLEL_TOLERANCE).all():
+            return cls(source, target, ratio, None, (tuple(seen[0]), tuple(seen[-1])))
         return cls(source, target, ratio, None)
 
     @property

@@ -162,13 +162,13 @@ class Engine:
     def _map(
         self, task: Callable[[Window], T], todo: Sequence[Window], until: float
     ) -> Generator[T, None, None]:
-        start = self.run.done
+        progress = self.run.progress_until(until)
         pending: deque[Future[T]] = deque()
         try:
             for index in range(len(todo)):
                 for window in todo[index + len(pending) : index + self._in_flight]:
                     pending.append(self._pool.submit(task, window))
-                self.run.advance(start + (until - start) * index / len(todo))
+                progress(index / len(todo))
                 while not wait([pending[0]], _CANCEL_POLL_SECONDS).done:
                     self.run.advance(0)
                 yield pending.popleft().result()

@@ -14,7 +14,7 @@ from .alignment import Placement
 from .files import OpenFiles
 from .grid import Grid, Window
 from .resample import float_type, resampled
-from .source import StoredBand
+from .source import RasterFile, StoredBand
 from .validity import invalid_values
 
 # From this many bands on, pixel-interleaved values are faster to use as they lie on disk.
@@ -98,19 +98,34 @@ def _on_target(files: OpenFiles, part: Part, window: Window) -> np.ndarray | flo
 
 
 def _read(files: OpenFiles, part: Part, window: Window) -> np.ndarray:
-    file = part.bands[0].file
-    as_on_disk = file.pixel_interleaved and not file.compressed and len(part.bands) >= _MANY_BANDS
-    if as_on_disk and all(band.file is file for band in part.bands):
-        whole = np.empty((*window.shape, file.band_count), part.dtype)
-        files.read(file, range(1, file.band_count + 1), window, whole.transpose(2, 0, 1))
-        wanted = [band.index - 1 for band in part.bands]
-        if wanted != list(range(file.band_count)):
-            whole = whole.take(wanted, axis=2)
+    runs = list(_runs(part.bands, lambda band: band.file))
+    first, indices = part.bands[0].file, [band.index for band in part.bands]
+    if len(runs) == 1 and len(indices) >= _MANY_BANDS and _is_plainly_interleaved(first):
+        whole = _as_on_disk(files, first, window, part.dtype)
+        if indices != list(range(1, first.band_count + 1)):
+            whole = whole.take(np.subtract(indices, 1), axis=2)
         return whole.transpose(2, 0, 1)
-    values = np.empty((len(part.bands), *window.shape), part.dtype)
-    for rows, band in _runs(part.bands, lambda band: band.file):
-        files.read(band.file, [band.index for band in part.bands[rows]], window, values[rows])
+    values = np.empty((len(indices), *window.shape), part.dtype)
+    for rows, band in runs:
+        if _is_plainly_interleaved(band.file):
+            # numpy parts the bands up to eight times as fast as GDAL's direct I/O does.
+            whole = _as_on_disk(files, band.file, window, part.dtype)
+            for image, index in zip(values[rows], indices[rows]):
+                image[:] = whole[..., index - 1]
+        else:
+            files.read(band.file, indices[rows], window, values[rows])
     return values
+
+
+def _is_plainly_interleaved(file: RasterFile) -> bool:
+    return file.pixel_interleaved and not file.compressed
+
+
+def _as_on_disk(files: OpenFiles, file: RasterFile, window: Window, dtype: np.dtype) -> np.ndarray:
+    """All of the file's bands, as (rows, columns, bands)."""
+    whole = np.empty((*window.shape, file.band_count), dtype)
+    files.read(file, range(1, file.band_count + 1), window, whole.transpose(2, 0, 1))
+    return whole
 
 
 def _invalid(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from ..core.errors import Cancelled, PcaError
 from .spool import Spool
@@ -82,6 +82,11 @@ class Run:
         if fraction > self.done:
             self.done = fraction
             self.feedback.progress(fraction)
+
+    def progress_until(self, until: float) -> Callable[[float], None]:
+        """For a computation that reports the share of itself that is done."""
+        start = self.done
+        return lambda share: self.advance(start + (until - start) * share)
 
 
 def _cores() -> int:

@@ -127,12 +127,7 @@ def _fit(
         return taken.project(features.projection).reshape(features.count, *rows.shape)
 
     drawn = sample(engine, counted, SAMPLE_SIZE, seed, _SAMPLED, patches)
-    return fit_mixture(
-        drawn,
-        classes,
-        seed,
-        lambda done: engine.run.advance(_SAMPLED + (_FITTED - _SAMPLED) * done),
-    )
+    return fit_mixture(drawn, classes, seed, engine.run.progress_until(_FITTED))
 
 
 def _warnings(fit: Fit, found: ClassMap, asked: int) -> tuple[str, ...]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -36,12 +35,6 @@ def sphere_and_sample(engine: Engine, seed: int, until: float) -> Sampled:
     sphere = sphered_by_variance(found.moments, bands)
     size = int(np.clip(_SAMPLE_VALUES // len(bands), *_SAMPLE_PIXELS))
     return Sampled(sphere, sample(engine, found.moments.count, size, seed, until), found.preview)
-
-
-def progress_until(run: Run, until: float) -> Callable[[float], None]:
-    """Takes the share of a computation that is done, and stops it if the user has cancelled."""
-    start = run.done
-    return lambda share: run.advance(start + (until - start) * share)
 
 
 def with_count_rule(model: Model, rule: str, run: Run) -> Model:

@@ -11,7 +11,7 @@ from ..imagery import ImageryLike
 from ..preview import Preview
 from ..run import Run
 from .extract import Outputs, OutputsLike, Result, extract
-from .features import progress_until, sphere_and_sample, with_count_rule
+from .features import sphere_and_sample, with_count_rule
 
 
 def ica(
@@ -36,7 +36,7 @@ def ica(
             count.number,
             seed=seed,
             iterations=iterations,
-            progress=progress_until(engine.run, until),
+            progress=engine.run.progress_until(until),
         )
         if not model.details["converged"]:
             engine.run.feedback.warn(convergence_warning(model))

@@ -10,7 +10,7 @@ from ..imagery import ImageryLike
 from ..preview import Preview
 from ..run import Run
 from .extract import Outputs, OutputsLike, Result, extract
-from .features import progress_until, sphere_and_sample, with_count_rule
+from .features import sphere_and_sample, with_count_rule
 
 
 def pursuit(
@@ -37,7 +37,7 @@ def pursuit(
             wanted.variance,
             seed=seed,
             refine=refine,
-            progress=progress_until(engine.run, until),
+            progress=engine.run.progress_until(until),
         )
         return with_count_rule(model, count.rule, engine.run), found.preview
 

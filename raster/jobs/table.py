@@ -55,8 +55,8 @@ def table(
         if not isinstance(source, Sheet):
             run.files.protect([source])
             source = read_delimited(source)
-        advance = run.advance
-        samples = samples_of(source, reading or Reading(), lambda done: advance(0.1 + 0.3 * done))
+        run.advance(0.1)
+        samples = samples_of(source, reading or Reading(), run.progress_until(0.4))
         names = listing([band.name for band in samples.bands], 13)
         run.feedback.info(f"Using {len(samples.bands)} variables: {names}.")
         for note in samples.notes:

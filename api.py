@@ -6,8 +6,8 @@ from .core.model_file import load_model, save_model
 from .core.samples import Reading
 from .raster.area import Area
 from .raster.bare_ground import Masking
+from .raster.findings import Anomalies
 from .raster.imagery import Imagery
-from .raster.jobs.alteration_map import Anomalies
 from .raster.jobs.apply import apply
 from .raster.jobs.change import ChangeOutputs, change
 from .raster.jobs.classify import classify

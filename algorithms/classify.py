@@ -8,9 +8,9 @@ from typing import Any
 
 from qgis.core import QgsProcessingOutputNumber
 
+from ..core.colours import class_colours
 from ..core.mixture_features import DEFAULT_FEATURES, MOST_FEATURES
 from ..core.mixture_fit import MOST_CLASSES
-from ..raster.class_map import class_colours
 from ..raster.jobs.classify import DEFAULT_CLASSES, Classification, classify
 from ..ui import styles
 from ..ui.report.classification_figures import CONFIDENCE_RANGE

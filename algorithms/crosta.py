@@ -7,7 +7,7 @@ from typing import Any
 
 from qgis.core import QgsProcessingOutputBoolean, QgsProcessingOutputNumber
 
-from ..raster.jobs.alteration_map import GUIDED, TEXTBOOK
+from ..raster.findings import GUIDED, TEXTBOOK
 from ..raster.jobs.crosta import alteration, crosta
 from ..raster.presets import target_names
 from ..ui import styles

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 from ..raster.jobs.pca import pca
 from ..ui.report.model_page import model_page
 from ..ui.translation import tr
-from .common import imagery, outputs, reference, reports
+from .common import extractor, imagery, outputs, reference, reports
 from .common import parameters as p
 from .common.base import COMPONENTS, Algorithm, Declaration
 from .common.call import Call
@@ -27,12 +27,7 @@ class _Pca(Algorithm):
     LAYER: ClassVar[str]
 
     def declare(self) -> Iterator[Declaration]:
-        yield from (imagery.inputs(), imagery.bands(), imagery.area())
-        yield from outputs.how_many()
-        yield from imagery.reading_options()
-        yield from map(p.advanced, _options())
-        yield from (outputs.creation_options(), outputs.components(), outputs.model_output())
-        yield from (*reports.report(), *reports.tables(), *outputs.counts())
+        return extractor.declarations(advanced=_options())
 
     def execute(self, call: Call) -> dict[str, Any]:
         reports.claim(call)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from qgis.core import (
@@ -16,13 +17,13 @@ from ..core.samples import AUTO, COLUMNS, ROWS, Reading
 from ..core.sheet import distinct_names
 from ..raster.jobs.table import Scored, table
 from ..raster.validity import parse_nodata
+from ..ui.layers import graduate
 from ..ui.report.table_page import table_page
 from ..ui.translation import tr
 from .common import outputs, reports, sheets, sinks
 from .common import parameters as p
 from .common.base import COMPONENTS, Algorithm, Declaration
 from .common.call import Call
-from .common.graduated import present_scores
 
 _MOST_FIELDS = 1998  # GeoPackage and GDAL's CSV reader stop at 2,000 with key and geometry
 _DECIMAL_MARKS = {AUTO: "", "point": ".", "comma": ","}
@@ -123,7 +124,7 @@ def _write_scores(call: Call, scored: Scored, rows: sheets.Rows) -> None:
     sheets.write(call, "OUTPUT", rows, labels, scored.scores)
     if "OUTPUT" in call.destinations:
         stem = os.path.splitext(os.path.basename(scored.sheet.source))[0]
-        present_scores(call, call.destinations["OUTPUT"], labels[0], f"{stem} {tr('PCA')}".strip())
+        call.on_loading("OUTPUT", partial(graduate, field=labels[0]), f"{stem} {tr('PCA')}".strip())
 
 
 def _field(name: str, label: str, help_text: str, multiple: bool = False) -> p.Parameter:

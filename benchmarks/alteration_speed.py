@@ -8,7 +8,7 @@ from pathlib import Path
 from timing import FOLDER, compare
 from workloads import WORKLOADS
 
-from raster_pca.raster.jobs.alteration_map import Anomalies
+from raster_pca.raster.findings import Anomalies
 from raster_pca.raster.jobs.crosta import alteration
 from raster_pca.raster.jobs.pca import pca
 

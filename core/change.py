@@ -10,7 +10,7 @@ import numpy as np
 from .bands import Band
 from .errors import PcaError
 from .model import Model
-from .moments import Moments
+from .moments import Moments, variances
 from .no_change import NoChange, Tick, difference_weights, fit_by_band, inverse_root, reweight
 from .pca import principal_components, sorted_eigen
 from .pixels import Pixels, Projection
@@ -172,7 +172,7 @@ def _differences(stacked: Model, weights: np.ndarray, found: NoChange) -> Model:
         scale=scale,
         eigenvectors=weights * scale,
         inverse=regression / scale[:, None],
-        eigenvalues=np.einsum("cb,cb->c", weights @ found.covariance, weights),
+        eigenvalues=variances(weights, found.covariance),
     )
 
 

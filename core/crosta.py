@@ -14,7 +14,7 @@ from .bands import Band
 from .contributions import has_variance
 from .errors import PcaError
 from .model import Model
-from .moments import Moments
+from .moments import Moments, variances
 from .pca import principal_components
 
 # Eigenvectors are orthogonal, so sampling noise alone gives one of them opposite signs.
@@ -154,7 +154,7 @@ def composite_model(
     times the square root of 2.
     """
     both = np.array([hydroxyl, iron])
-    deviation = np.sqrt(np.einsum("cb,cb->c", both @ moments.covariance, both))
+    deviation = np.sqrt(variances(both, moments.covariance))
     weights = np.array(
         [hydroxyl, (both / deviation[:, None]).sum(axis=0) / np.sqrt(2), iron, *anomalies]
     )
@@ -163,7 +163,7 @@ def composite_model(
         method="Crosta composite",
         eigenvectors=weights,
         inverse=np.linalg.pinv(weights, 1e-10),
-        eigenvalues=np.einsum("cb,cb->c", weights @ moments.covariance, weights),
+        eigenvalues=variances(weights, moments.covariance),
         prefix="",
         captions=("H", "H+F", "F", "Hydroxyl anomaly", "Iron oxide anomaly"),
     )

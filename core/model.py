@@ -12,7 +12,7 @@ import numpy as np
 
 from .bands import Band
 from .errors import PcaError
-from .moments import Moments
+from .moments import Moments, variances
 from .pixels import Pixels, Projection
 
 # Scores are summed in float32 only if its rounding stays below this share of the largest one.
@@ -73,8 +73,7 @@ class Model:
 
     @cached_property
     def score_variance(self) -> np.ndarray:
-        variance = np.einsum("cb,cb->c", self.weights @ self.moments.covariance, self.weights)
-        return np.maximum(variance, 0)
+        return variances(self.weights, self.moments.covariance)
 
     @cached_property
     def percent(self) -> np.ndarray:

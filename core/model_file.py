@@ -105,10 +105,15 @@ def _model(document: dict[str, Any]) -> Model:
     eigenvectors = _array(document, "eigenvectors", count, size)
     scale = _array(document, "scale", size)
     captions = _texts(document["captions"], "captions")
-    variance = np.diag(covariance)
+    variance, eigenvalues = np.diag(covariance), _array(document, "eigenvalues", count)
+    words = [
+        document[key] for key in ("method", "prefix", "captions", "bands", "history", "details")
+    ]
+    _one_row_per_line(words).encode()  # refuses what could not be saved again, such as NaN
     for holds, fault in (
         (2 <= pixel_count < 1e18, "pixel_count is not a count of two or more"),
         ((scale > 1e-100).all(), "scale is not positive"),
+        (eigenvalues.min() >= 0, "an eigenvalue is negative"),
         (variance.min() >= 0 and variance.any(), "covariance has no positive variances"),
         (
             np.abs(covariance - covariance.T).max() <= 1e-9 * variance.max(),
@@ -130,7 +135,7 @@ def _model(document: dict[str, Any]) -> Model:
         scale=scale,
         eigenvectors=eigenvectors,
         inverse=inverse,
-        eigenvalues=_array(document, "eigenvalues", count),
+        eigenvalues=eigenvalues,
         normalize=_typed(document["normalize"], bool, "normalize"),
         prefix=_typed(document["prefix"], str, "prefix"),
         captions=captions,

@@ -56,9 +56,18 @@ class Moments:
         chosen = list(indices)
         return Moments(self.count, self.mean[chosen], self.comoment[np.ix_(chosen, chosen)])
 
+    def transformed(self, matrix: np.ndarray) -> Moments:
+        """The moments of `matrix @ x`."""
+        return Moments(self.count, matrix @ self.mean, matrix @ self.comoment @ matrix.T)
+
     def rescaled(self, gain: np.ndarray, offset: np.ndarray) -> Moments:
         """The moments of `gain * x + offset`."""
         return Moments(self.count, self.mean * gain + offset, self.comoment * np.outer(gain, gain))
+
+
+def variances(weights: np.ndarray, covariance: np.ndarray) -> np.ndarray:
+    """Of the scores that each row of `weights` gives."""
+    return np.maximum(np.einsum("cb,cb->c", weights @ covariance, weights), 0)
 
 
 def pooled(parts: Iterable[Moments]) -> Moments:

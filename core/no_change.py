@@ -132,7 +132,7 @@ def difference_weights(covariance: np.ndarray) -> np.ndarray:
 def difference_correlations(weights: np.ndarray, moments: Moments, scale: np.ndarray) -> np.ndarray:
     """(components, pairs): of each component with each pair's difference in units of `scale`."""
     rows = np.vstack([weights, difference_weights(np.diag(scale**2))])
-    scores = Moments(moments.count, rows @ moments.mean, rows @ moments.comoment @ rows.T)
+    scores = moments.transformed(rows)
     return np.clip(scores.correlation[: len(weights), len(weights) :], -1, 1)
 
 

@@ -14,7 +14,7 @@ import numpy as np
 
 from .bands import Band
 from .model import Model
-from .moments import Moments
+from .moments import Moments, variances
 from .pca import check_enough
 from .pixels import Pixels
 
@@ -63,7 +63,7 @@ def orthogonal_subspace(
 
     def enough(basis: np.ndarray) -> bool:
         tick()
-        held = 100 * np.sum(basis @ covariance * basis) / np.trace(covariance)
+        held = 100 * variances(basis, covariance).sum() / np.trace(covariance)
         return len(basis) == count or (variance is not None and held >= variance)
 
     passes, confirmed = 0, False
@@ -82,7 +82,7 @@ def orthogonal_subspace(
         scale=np.ones(len(bands)),
         eigenvectors=basis,
         inverse=basis.T,
-        eigenvalues=np.maximum(np.sum(basis @ covariance * basis, axis=1), 0),
+        eigenvalues=variances(basis, covariance),
         prefix="OSP",
         details={
             "places": picks.pixels.places.tolist(),

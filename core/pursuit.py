@@ -111,12 +111,12 @@ def _best_direction(scores: np.ndarray, random: np.random.Generator, refine: boo
     return _unit(best.astype("float64"))[0]
 
 
-def _candidates(scores: np.ndarray, random: np.random.Generator) -> np.ndarray:
+def _candidates(scores: np.ndarray, generator: np.random.Generator) -> np.ndarray:
     """Directions of the outermost pixels, which point at rare materials, and of random others."""
     distances, count = np.einsum("dp,dp->p", scores, scores), scores.shape[1]
     inner = max(count - _CANDIDATES // 4, 0)
     outermost = np.argpartition(distances, inner)[inner:]
-    others = random.choice(count, min(_CANDIDATES - len(outermost), count), replace=False)
+    others = generator.choice(count, min(_CANDIDATES - len(outermost), count), replace=False)
     return _unit(scores[:, np.union1d(outermost, others)].T)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from .errors import PcaError
 from .model import Model
-from .moments import Moments
+from .moments import Moments, variances
 from .pixels import Pixels
 from .rank import hysime, hysime_applies
 from .selection import select_components
@@ -80,9 +80,9 @@ def result_dtype(model: Model, name: str) -> str:
 def band_errors(model: Model, kept: Sequence[int], moments: Moments) -> np.ndarray:
     """Per band, the root mean square difference over the pixels that `moments` describes."""
     left = np.eye(len(model.bands)) - model.backward(kept).matrix @ model.weights[list(kept)]
-    spread = np.einsum("ab,ab->a", left @ moments.comoment, left) / moments.count
+    spread = variances(left, moments.comoment / moments.count)
     bias = left @ (moments.mean - model.moments.mean)
-    return np.sqrt(np.maximum(spread, 0) + bias**2)
+    return np.sqrt(spread + bias**2)
 
 
 def _fill(

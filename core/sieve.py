@@ -34,9 +34,6 @@ def rim(mask: np.ndarray, top: int, left: int) -> Rim:
 
 def whole_sizes(rims: Sequence[Rim]) -> list[np.ndarray]:
     """Per rim, the sizes of its patches with their parts in all other tiles."""
-    from scipy.sparse import coo_matrix
-    from scipy.sparse.csgraph import connected_components
-
     starts = np.cumsum([0, *(len(its.sizes) for its in rims)])
     if not starts[-1]:
         return [its.sizes for its in rims]
@@ -50,11 +47,18 @@ def whole_sizes(rims: Sequence[Rim]) -> list[np.ndarray]:
         found = np.minimum(np.searchsorted(places, places + step), len(places) - 1)
         joined = (places[found] == places + step) & (patches[found] != patches)
         links.append(np.stack([patches[joined], patches[found[joined]]]))
-    ends = np.hstack(links)
-    graph = coo_matrix((np.ones(ends.shape[1], bool), tuple(ends)), (starts[-1], starts[-1]))
-    whole = connected_components(graph, directed=False)[1]
+    whole = joined_groups(np.hstack(links), starts[-1])
     sizes = np.bincount(whole, np.concatenate([its.sizes for its in rims]))[whole]
     return np.split(sizes.astype("int64"), starts[1:-1])
+
+
+def joined_groups(links: np.ndarray, count: int) -> np.ndarray:
+    """A group number for each of `count` pieces, of which `links` (2, n) joins some."""
+    from scipy.sparse import coo_matrix
+    from scipy.sparse.csgraph import connected_components
+
+    graph = coo_matrix((np.ones(links.shape[1], bool), tuple(links)), (count, count))
+    return connected_components(graph, directed=False)[1]
 
 
 def sieve(

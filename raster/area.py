@@ -10,7 +10,7 @@ import numpy as np
 from osgeo import gdal, ogr, osr
 
 from ..core.errors import PcaError
-from .gdal_calls import gdal_errors
+from .gdal_calls import gdal_errors, vectors_in_memory
 from .grid import Grid, Window, projected, spatial_reference
 
 _OUTSIDE = "AREA lies outside the raster: check its position and its CRS."
@@ -65,9 +65,7 @@ class AreaOnGrid:
         if not near.all(axis=1).any():
             return np.zeros(window.size, bool)
         with gdal_errors("Cannot draw the polygons of AREA"):
-            # GDAL 3.11 renamed its in-memory vector driver.
-            driver = ogr.GetDriverByName("MEM") or ogr.GetDriverByName("Memory")
-            vectors = driver.CreateDataSource("")
+            vectors = vectors_in_memory()
             layer = vectors.CreateLayer("area")
             for index in np.flatnonzero(near.all(axis=1)):
                 feature = ogr.Feature(layer.GetLayerDefn())

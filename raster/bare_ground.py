@@ -68,10 +68,6 @@ class Passbands:
     def rows(self, keys: Sequence[str]) -> list[int]:
         return [self.keys.index(key) for key in keys]
 
-    def moments(self, read: Moments) -> Moments:
-        matrix = self.averaging
-        return Moments(read.count, matrix @ read.mean, matrix @ read.comoment @ matrix.T)
-
     def pixels(self, read: Pixels) -> Pixels:
         if np.array_equal(self.averaging, np.eye(len(read.stored))):
             return read
@@ -97,13 +93,17 @@ class Ground:
         return self.bare_count + self.vegetation_count + self.water_count
 
     @property
+    def passband_moments(self) -> Moments:
+        return self.moments.transformed(self.passbands.averaging)
+
+    @property
     def bare_in_preview(self) -> np.ndarray:
         return self.cover.split(Pixels.of(self.preview.values))[0]
 
     @property
     def clutter(self) -> Moments:
         """Of the passbands over all counted pixels, those left out being taken from the preview."""
-        own = self.passbands.moments(self.moments)
+        own = self.passband_moments
         seen = Pixels.of(self.preview.values).where(~self.bare_in_preview).moments()
         left_out = self.count - own.count
         if not (left_out and seen.count):

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import colorsys
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from ..core.colours import class_colours
 from ..core.mixture import Mixture
 from ..core.pixels import Projection
 from .block import Block
@@ -18,22 +18,7 @@ from .staging import PathLike
 from .truth import Truth
 from .writer import RasterSpec
 
-# Okabe and Ito's colours, then some of Paul Tol's: both stay apart under colour blindness.
-_COLOURS = (
-    "#0072b2", "#e69f00", "#009e73", "#d55e00", "#56b4e9", "#cc79a7", "#f0e442", "#66707a",
-    "#332288", "#999933", "#882255", "#a6dba0",
-)  # fmt: skip
-_GOLDEN_TURN = 0.381966
-
 _Part = tuple[Window, np.ndarray, np.ndarray]  # a window, its classes, and their `_sums`
-
-
-def class_colours(count: int) -> list[str]:
-    colours = list(_COLOURS[:count])
-    for index in range(count - len(colours)):
-        shade = colorsys.hls_to_rgb(index * _GOLDEN_TURN % 1, (0.78, 0.3, 0.55)[index % 3], 0.6)
-        colours.append("#" + bytes(round(255 * part) for part in shade).hex())
-    return colours
 
 
 @dataclass(frozen=True, eq=False)

@@ -19,6 +19,7 @@ from ..core.errors import PcaError
 from ..core.sheet import Sheet, sheet_of_rows
 from .staging import PathLike
 
+MAX_BYTES = 1 << 30
 SUFFIXES = (".csv", ".tsv", ".txt")
 _SEPARATORS = "\t;|, "  # the comma late, since it may be the decimal mark
 _LINES_LOOKED_AT = 50
@@ -26,6 +27,8 @@ _LINES_LOOKED_AT = 50
 
 def read_delimited(path: PathLike) -> Sheet:
     try:
+        if os.path.getsize(path) > MAX_BYTES:
+            raise PcaError(f"{path} is larger than the 1 GB a table may be: use some of its rows.")
         text = Path(path).read_bytes().decode("utf-8-sig", "replace")
         if "\0" in text[:8]:
             raise PcaError(f"{path} is not UTF-8 text: save it as CSV in UTF-8.")

@@ -6,7 +6,7 @@ import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from osgeo import gdal
+from osgeo import gdal, ogr
 
 from ..core.errors import PcaError
 from .credentials import without_secrets
@@ -80,3 +80,11 @@ def read_text(path: str, limit: int) -> str:
         content = gdal.VSIFReadL(1, status.size, handle) or b""
         gdal.VSIFCloseL(handle)
     return bytes(content).decode("utf-8-sig", "replace")
+
+
+def vectors_in_memory() -> ogr.DataSource:
+    # From GDAL 3.11 the raster driver also holds vectors, and the older one is deprecated.
+    driver = ogr.GetDriverByName("MEM")
+    if not (driver and driver.TestCapability(ogr.ODrCCreateDataSource)):
+        driver = ogr.GetDriverByName("Memory")
+    return driver.CreateDataSource("")

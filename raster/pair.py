@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from ..core.bands import listing
 from ..core.errors import PcaError
@@ -11,7 +12,7 @@ from ..core.matching import find_bands
 from .imagery import Imagery
 from .run import Run
 from .scene import Scene, dropped_notes
-from .screening import lifeless_bands
+from .screening import screened
 from .sensors import sensor_band
 from .source import SourceLike
 from .stack import Stack
@@ -42,21 +43,23 @@ def open_pair(before: Imagery, after: Imagery, run: Run) -> Scene:
     order = [one for one, _ in pairs] + [len(first.stored) + other for _, other in pairs]
     stack = replace(whole.select(order), dropped=whole.without(left_out).dropped)
 
-    unscreened = Scene.of(stack, before, offered, collars=False)
-    run.files.protect(unscreened.paths)
-    lifeless = lifeless_bands(unscreened, run)
-    partners = {(index + len(pairs)) % len(order): "its partner is unusable" for index in lifeless}
-    stack = stack.without({**partners, **lifeless})
+    scene = screened(stack, before, offered, run, partial(_whole_pairs, stack))
+    half = len(scene.bands) // 2
+    names = [f"{one.name} = {other.name}" for one, other in zip(scene.bands, scene.bands[half:])]
+    note = f"Bands paired by {rule} (before = after): {listing(names, 13)}."
+    return replace(scene, notes=(note, *scene.notes))
+
+
+def _whole_pairs(stack: Stack, unusable: dict[int, str]) -> Stack:
+    count = len(stack.stored)
+    partners = {(index + count // 2) % count: "its partner is unusable" for index in unusable}
+    stack = stack.without({**partners, **unusable})
     if not stack.stored:
         raise PcaError(
             "No band has valid, varying values on both dates: check that the dates overlap, and "
             f"check BANDS, NODATA, AREA and MASK. {' '.join(dropped_notes(stack))}"
         )
-    scene = Scene.of(stack, before, offered)
-    half = len(scene.bands) // 2
-    names = [f"{one.name} = {other.name}" for one, other in zip(scene.bands, scene.bands[half:])]
-    note = f"Bands paired by {rule} (before = after): {listing(names, 13)}."
-    return replace(scene, notes=(note, *scene.notes))
+    return stack
 
 
 def _sources(imagery: Imagery, name: str) -> Sequence[SourceLike]:

@@ -10,6 +10,8 @@ import numpy as np
 from osgeo import gdal, ogr
 
 from ..core.anomalies import BACKGROUND, LEFT_OUT
+from ..core.sieve import joined_groups
+from .gdal_calls import vectors_in_memory
 from .grid import Grid, Window
 
 
@@ -77,9 +79,6 @@ class Patches:
         return [_mapped(patch, grid) for patch in best]
 
     def _groups(self) -> list[list[Patch]]:
-        from scipy.sparse import coo_matrix
-        from scipy.sparse.csgraph import connected_components
-
         if not self._open:
             return []
         first: dict[tuple[int, int, int], int] = {}
@@ -88,9 +87,8 @@ class Patches:
             for index, piece in enumerate(self._open)
             for seam in piece.seams
         ]
-        graph = coo_matrix((np.ones(len(links)), tuple(np.array(links).T)), (len(self._open),) * 2)
         groups = defaultdict(list)
-        for group, piece in zip(connected_components(graph, directed=False)[1], self._open):
+        for group, piece in zip(joined_groups(np.array(links).T, len(self._open)), self._open):
             groups[group].append(piece)
         return list(groups.values())
 
@@ -118,11 +116,7 @@ def _outlines(labels: np.ndarray, window: Window) -> dict[int, bytes]:
     raster = in_pixels.in_memory(1, gdal.GDT_Int32)
     band = raster.GetRasterBand(1)
     band.WriteArray(labels)
-    # From GDAL 3.11 the raster driver also holds vectors, and the older one is deprecated.
-    driver = ogr.GetDriverByName("MEM") or ogr.GetDriverByName("Memory")
-    if not driver.TestCapability(ogr.ODrCCreateDataSource):
-        driver = ogr.GetDriverByName("Memory")
-    vectors = driver.CreateDataSource("")
+    vectors = vectors_in_memory()
     layer = vectors.CreateLayer("patches")
     layer.CreateField(ogr.FieldDefn("label", ogr.OFTInteger))
     gdal.Polygonize(band, band, layer, 0)

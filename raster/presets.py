@@ -11,7 +11,7 @@ import numpy as np
 from ..core.bands import Band, listing, nearest_band
 from ..core.cover import GREEN, NEAR_INFRARED, RED, SHORTWAVE
 from ..core.crosta import Pattern
-from ..core.errors import PcaError
+from ..core.errors import PcaError, speaking_of
 from ..core.selection import select_bands
 from .labelling import AUTO, in_order, labelled, unlabelled_error
 from .resources import read_table
@@ -125,10 +125,8 @@ def custom_recipe(offered: Stack, listed: str, sensor: str, reflects: str, absor
 def _side(parameter: str, text: str, offered: Sequence[Band], subset: Sequence[Band]) -> list[int]:
     if not text.strip():
         raise PcaError(f"TARGET custom needs {parameter}: name at least one band, as in BANDS.")
-    try:
+    with speaking_of(parameter, instead_of="BANDS"):
         bands = [offered[index] for index in select_bands(text, offered)]
-    except PcaError as error:
-        raise PcaError(str(error).replace("BANDS", parameter, 1)) from None
     outside = [band.name for band in bands if band not in subset]
     if outside:
         raise PcaError(

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from ..core.bands import nearest_band
+from ..core.cover import NEAR_INFRARED, RED
 from ..core.errors import PcaError
 from .alignment import footprint
 from .area import Area, AreaOnGrid
@@ -14,10 +15,6 @@ from .imagery import Imagery
 from .reader import StackReader
 from .source import stored_bands
 from .stack import Stack
-
-# The wavelength wanted, and the range that will do, in nm.
-RED = (665, 620, 700)
-NEAR_INFRARED = (840, 760, 910)
 
 
 class Region:

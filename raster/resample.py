@@ -14,6 +14,7 @@ from .grid import Window
 _Sums = Callable[[np.ndarray], np.ndarray]
 
 _WARP_ERROR_PIXELS = 0.01
+_SLIVER = 1e-6  # of a pixel: an overlap this thin is rounding
 _ROWS_AT_A_TIME = 16  # temporaries that stay in the cache
 
 
@@ -76,7 +77,8 @@ def _overlap_sums(read: Window, placement: Placement, window: Window) -> _Sums:
 
 def _overlaps(edges: np.ndarray, length: int) -> list[tuple[np.ndarray, np.ndarray]]:
     """For the cells between `edges`: the first pixel under each and its share, the second, ..."""
-    low, high = np.sort(np.round([edges[:-1], edges[1:]], 6).clip(0, length), axis=0)
+    edges = np.where(np.abs(edges - edges.round()) < _SLIVER, edges.round(), edges).clip(0, length)
+    low, high = np.sort([edges[:-1], edges[1:]], axis=0)
     pixels = np.floor(low) + np.arange(max((np.ceil(high) - np.floor(low)).max(), 1))[:, None]
     with np.errstate(invalid="ignore"):  # NaN for a cell that is wholly outside
         shares = (np.minimum(high, pixels + 1) - np.maximum(low, pixels)).clip(0) / (high - low)

@@ -7,8 +7,14 @@ from collections.abc import Callable
 
 import numpy as np
 
+from ..core.errors import PcaError
 from .block import Block
 from .engine import Engine
+
+
+def check_seed(seed: int) -> None:
+    if seed < 0:
+        raise PcaError(f"SEED is {seed}: give 0 or a larger whole number.")
 
 
 def sample(

@@ -33,8 +33,18 @@ class Scene:
     paths: tuple[str, ...]  # every file that it reads
 
     @classmethod
-    def of(cls, stack: Stack, imagery: Imagery, offered: Stack, collars: bool = True) -> Scene:
-        """Lay out the bands of `stack`, which were chosen from `offered`, as `imagery` asks."""
+    def of(
+        cls,
+        stack: Stack,
+        imagery: Imagery,
+        offered: Stack,
+        collars: bool = True,
+        draft: Scene | None = None,
+    ) -> Scene:
+        """Lay out the bands of `stack`, which were chosen from `offered`, as `imagery` asks.
+
+        A `draft` of the same imagery saves reading and projecting its region again.
+        """
         value, find_fill = parse_nodata(imagery.nodata)
         notes = [] if value is None else [f"The stored value {value:g} is nodata (NODATA)."]
         stack = stack.with_alpha_as_data()
@@ -47,7 +57,10 @@ class Scene:
             notes += collar_notes
         grid, grid_paths = _grid(stack, imagery)
         reader = StackReader(stack.stored, grid)
-        region = Region(imagery, offered.usable(), grid)
+        if draft and draft.grid == grid:
+            region = draft.region
+        else:
+            region = Region(imagery, offered.usable(), grid)
         notes += [*_grid_notes(reader.parts, grid), *region.notes]
         paths = [path for file in stack.files for path in file.parts]
         paths += [*region.paths, *grid_paths]

@@ -23,18 +23,26 @@ _PROGRESS = 0.02
 def open_scene(imagery: Imagery, run: Run, choose: Callable[[Stack], Stack] | None = None) -> Scene:
     """The usable bands of `imagery` on one grid. `choose` replaces the selection by `BANDS`."""
     offered = Stack.open(imagery.sources)
-    stack = choose(offered) if choose else offered.usable(imagery.bands)
-    _check_two_bands(stack)
-    unscreened = Scene.of(stack, imagery, offered, collars=False)
-    run.files.protect(unscreened.paths)
-    if unscreened.grid.whole.size < 2:
+    stack = _with_two_bands(choose(offered) if choose else offered.usable(imagery.bands))
+    return screened(stack, imagery, offered, run, lambda its: _with_two_bands(stack.without(its)))
+
+
+def screened(
+    stack: Stack,
+    imagery: Imagery,
+    offered: Stack,
+    run: Run,
+    keep: Callable[[dict[int, str]], Stack],
+) -> Scene:
+    """`keep` is told why bands of `stack` are unusable, by index, and returns those to use."""
+    draft = Scene.of(stack, imagery, offered, collars=False)
+    run.files.protect(draft.paths)
+    if draft.grid.whole.size < 2:
         raise PcaError(f"{stack.files[0].name} has only one pixel: at least two pixels are needed.")
-    stack = stack.without(lifeless_bands(unscreened, run))
-    _check_two_bands(stack)
-    return Scene.of(stack, imagery, offered)
+    return Scene.of(keep(_lifeless_bands(draft, run)), imagery, offered, draft=draft)
 
 
-def lifeless_bands(scene: Scene, run: Run) -> dict[int, str]:
+def _lifeless_bands(scene: Scene, run: Run) -> dict[int, str]:
     """The bands that are empty or constant within the region, by index.
 
     One block from the middle clears most bands. Only the rest are followed through the scene.
@@ -78,7 +86,7 @@ def _extremes(block: Block) -> tuple[np.ndarray, np.ndarray]:
     )
 
 
-def _check_two_bands(stack: Stack) -> None:
+def _with_two_bands(stack: Stack) -> Stack:
     if len(stack.stored) < 2:
         why = "; ".join(note[0].lower() + note[1:-1] for note in dropped_notes(stack))
         raise PcaError(
@@ -86,3 +94,4 @@ def _check_two_bands(stack: Stack) -> None:
             f"{len(stack.stored)}{f' ({why})' if why else ''}: add inputs, or check BANDS, "
             "NODATA, AREA and MASK."
         )
+    return stack

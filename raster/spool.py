@@ -87,7 +87,7 @@ class Spool:
     def close(self) -> None:
         """Give all space back, and keep nothing from now on."""
         with self._lock:
-            self._room = 0
+            self._used, self._room = 0, 0
             self._entries.clear()
             while self._segments:
                 with suppress(OSError):

@@ -6,16 +6,23 @@ import os
 import re
 import secrets
 import shutil
+import threading
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Union
 
 from ..core.errors import PcaError
+from .sidecars import describing
 
 PathLike = Union[str, "os.PathLike[str]"]
 
-_STALE_SIDECARS = (".aux.xml", ".ovr", ".msk")  # they would describe the file being replaced
+_WORK_FOLDER = ".raster-pca-partial-"
+_ABANDONED_AFTER_SECONDS = 2 * 24 * 3600
+_PROBE_BYTES = 1 << 16
+_SIDECARS = (".qml", ".hdr", ".xml", ".prj", ".dbf", ".shx", ".cpg")
+_publishing = threading.Lock()  # two runs with one destination must not mix their files
 
 
 class Staging:
@@ -72,19 +79,18 @@ class Staging:
             yield self.staged(path)
 
     def commit(self) -> None:
-        """Move the old files aside and the new ones in. If one move fails, all are undone."""
-        aside, into_place = [], []
+        """Put the new files in place, each in one step. If one cannot be, all are undone."""
         for folder, work in self._folders.items():
-            # Sidecars go first: the main file's arrival marks the result as complete.
-            made = sorted(work.iterdir(), key=lambda file: folder / file.name in self._claims)
-            into_place += [(file, folder / file.name) for file in made]
-            outdated = {file.name + suffix for file in made for suffix in ("", *_STALE_SIDECARS)}
-            aside += [(folder / n, work / f"{n}.old") for n in outdated if (folder / n).is_file()]
-        with ExitStack() as undo:
-            for source, target in (*aside, *into_place):
-                with _os_errors(source if (source, target) in aside else target):
-                    os.replace(source, target)
-                undo.callback(os.replace, target, source)
+            for file in filter(Path.is_file, sorted(work.iterdir())):
+                _check_not_cut_short(file, self._named(folder / file.name))
+        with _publishing, ExitStack() as undo:
+            for folder, work in self._folders.items():
+                # Sidecars go first: the main file's arrival marks the result as complete.
+                made = sorted(work.iterdir(), key=lambda file: file.suffix not in _SIDECARS)
+                for stale in {old for file in made for old in describing(folder / file.name)}:
+                    _move(stale, work / f"{stale.name}.old", stale, undo)
+                for file in made:
+                    _publish(file, folder / file.name, undo)
             undo.pop_all()
 
     def clean_up(self) -> None:
@@ -96,11 +102,17 @@ class Staging:
 
     def _work_folder(self, folder: Path) -> Path:
         if folder not in self._folders:
+            _remove_abandoned(folder)
             # Not mkdtemp: on Windows, outputs would keep its owner-only permissions.
-            work = folder / f".raster-pca-partial-{secrets.token_hex(4)}"
+            work = folder / f"{_WORK_FOLDER}{secrets.token_hex(4)}"
             work.mkdir()
             self._folders[folder] = work
         return self._folders[folder]
+
+    def _named(self, path: Path) -> Path:
+        """The destination that a file belongs to, such as the .shp of a .dbf."""
+        owners = (claim for claim in self._claims if claim.with_suffix("") == path.with_suffix(""))
+        return path if path in self._claims else next(owners, path)
 
     def _check_not_input(self, destination: Path) -> None:
         source = self._inputs.get(_identity(destination))
@@ -108,6 +120,46 @@ class Staging:
             raise PcaError(
                 f"Writing {destination} would destroy the input {source}: choose another name."
             )
+
+
+def _check_not_cut_short(file: Path, named: Path) -> None:
+    """Many GDAL drivers lose a file's end on a full disk in silence. Then it cannot grow either."""
+    with _os_errors(named):
+        size = file.stat().st_size
+        with file.open("ab") as opened:
+            opened.write(bytes(_PROBE_BYTES))
+        os.truncate(file, size)
+
+
+def _publish(new: Path, destination: Path, undo: ExitStack) -> None:
+    if not destination.is_file():
+        _move(new, destination, destination, undo)
+        return
+    backup = new.with_name(f"{new.name}.old")
+    try:
+        os.link(destination, backup)  # so that a killed process leaves the old file or the new
+    except OSError:  # a file system without links
+        _move(destination, backup, destination, undo)
+        _move(new, destination, destination, undo)
+    else:
+        with _os_errors(destination):
+            os.replace(new, destination)
+        undo.callback(os.replace, backup, destination)
+
+
+def _move(source: Path, target: Path, named: Path, undo: ExitStack) -> None:
+    with _os_errors(named):
+        os.replace(source, target)
+    undo.callback(os.replace, target, source)
+
+
+def _remove_abandoned(folder: Path) -> None:
+    """Work folders that killed runs left behind."""
+    for work in folder.glob(f"{_WORK_FOLDER}{'[0-9a-f]' * 8}"):
+        with suppress(OSError):
+            touched = max(path.stat().st_mtime for path in (work, *work.iterdir()))
+            if time.time() - touched > _ABANDONED_AFTER_SECONDS:
+                shutil.rmtree(work)
 
 
 def _resolved(path: PathLike) -> Path:

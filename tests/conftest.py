@@ -25,3 +25,13 @@ def small_windows(monkeypatch):
 def profile(tmp_path_factory):
     """A clean QGIS profile in which the plugin is enabled, but not yet installed."""
     return Profile(tmp_path_factory.mktemp("profile"))
+
+
+@pytest.fixture(params=["UseExceptions", "DontUseExceptions"])
+def either_error_mode(request):
+    from osgeo import gdal  # the core tests run without it
+
+    before = gdal.GetUseExceptions()
+    getattr(gdal, request.param)()
+    yield
+    (gdal.UseExceptions if before else gdal.DontUseExceptions)()

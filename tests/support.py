@@ -3,8 +3,11 @@
 import atexit
 import json
 import os
+import resource
 import shutil
+import signal
 import tempfile
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
@@ -40,6 +43,19 @@ def data(pattern):
 def published(table_id):
     tables = json.loads(Path(shared("published_tables.json")[0]).read_text())
     return next(table for table in tables if table["id"] == table_id)
+
+
+@contextmanager
+def disk_full_at(size):
+    """No file can grow beyond this many bytes."""
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    handler = signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, limits[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+        signal.signal(signal.SIGXFSZ, handler)
 
 
 def svd_pca(cube, standardize=False):

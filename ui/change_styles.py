@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from ..core.colours import VERMILION
 from ..core.magnitude import CERTAIN
 from ..raster.jobs.change import ChangeResult
 from ..raster.writer import WrittenRaster
 from . import styles
 from .styles import Entry
 
-CHANGED, UNCHANGED = "#d55e00", "#e4e4e4"
+CHANGED, UNCHANGED = VERMILION, "#e4e4e4"
 
 
 def components(raster: WrittenRaster, result: ChangeResult) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import colorsys
 
+from ..core.colours import as_hex
 from . import styles
 
 _AXES = {0: "+PC1", 90: "+PC2", 180: "−PC1", 270: "−PC2", 360: "+PC1"}
@@ -20,7 +21,7 @@ def direction_style() -> str:
         styles.Entry(
             degrees,
             f"{degrees}° {_AXES.get(degrees, '')}".strip(),
-            "#" + bytes(round(255 * part) for part in hue(degrees)).hex(),
+            as_hex(hue(degrees)),
         )
         for degrees in range(0, 361, 30)
     ]

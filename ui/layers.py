@@ -1,13 +1,28 @@
-"""What QGIS knows about a raster layer, and restyling one."""
+"""What QGIS knows about a raster layer, and restyling layers."""
 
 from __future__ import annotations
 
 import math
 
-from qgis.core import QgsCoordinateReferenceSystem, QgsMapLayer, QgsProviderRegistry, QgsRasterLayer
+from qgis.core import (
+    QgsClassificationQuantile,
+    QgsCoordinateReferenceSystem,
+    QgsGradientColorRamp,
+    QgsGradientStop,
+    QgsGraduatedSymbolRenderer,
+    QgsMapLayer,
+    QgsProviderRegistry,
+    QgsRasterLayer,
+    QgsSymbol,
+    QgsVectorLayer,
+)
+from qgis.PyQt.QtGui import QColor
 from qgis.PyQt.QtXml import QDomDocument
 
+from ..core.colours import BLUE, VERMILION
 from ..raster.source import Source
+
+_QUANTILES = 5
 
 
 def layer_source(layer: QgsRasterLayer) -> Source:
@@ -36,6 +51,22 @@ def apply_style(layer: QgsMapLayer, style: str) -> None:
     document.setContent(style)
     layer.importNamedStyle(document, QgsMapLayer.StyleCategory.Symbology)
     layer.triggerRepaint()
+
+
+def graduate(layer: QgsVectorLayer, field: str) -> None:
+    """Colour the features by quantiles of a field, from blue to red."""
+    symbol = QgsSymbol.defaultSymbol(layer.geometryType())
+    if symbol is not None:
+        middle = [QgsGradientStop(0.5, QColor("#f7f7f7"))]
+        renderer = QgsGraduatedSymbolRenderer(field)
+        renderer.setSourceSymbol(symbol)
+        renderer.setSourceColorRamp(
+            QgsGradientColorRamp(QColor(BLUE), QColor(VERMILION), False, middle)
+        )
+        renderer.setClassificationMethod(QgsClassificationQuantile())
+        renderer.updateClasses(layer, _QUANTILES)
+        layer.setRenderer(renderer)
+        layer.triggerRepaint()
 
 
 def wkt(crs: QgsCoordinateReferenceSystem) -> str:

@@ -11,12 +11,12 @@ import numpy as np
 
 from ..core.bands import Band, nearest_band
 from ..raster.resources import render
+from ..raster.sidecars import STYLE_MARK, is_our_style
 from ..raster.staging import Staging
 from ..raster.writer import WrittenRaster
 
-_MARK = "Style written by Raster PCA"
 _STRETCH_PERCENTILES = (2, 98)
-_NOT_LAYERS = (".qml", ".xml", ".ovr", ".hdr", ".json", ".html")
+_NOT_LAYERS = (".qml", ".xml", ".aux", ".rrd", ".sta", ".hdr", ".tfw", ".prj", ".json", ".html")
 _BRIGHT_LAND = 0.3
 _TRUE_COLOUR = ((660, 620, 700), (555, 520, 600), (480, 440, 515))
 
@@ -84,11 +84,10 @@ def save_style(files: Staging, raster_path: str, style: str) -> None:
     """Put the style beside the raster, where QGIS finds it whenever the file is opened."""
     sidecar = Path(raster_path).with_suffix(".qml")
     # scene.qml may be the user's own style for scene.img, which a new scene.tif must not replace.
-    namesakes = (
-        file.suffix.lower() for file in sidecar.parent.glob(f"{glob.escape(sidecar.stem)}.*")
-    )
-    others = set(namesakes) - {Path(raster_path).suffix.lower(), *_NOT_LAYERS}
-    if others and sidecar.is_file() and _MARK.encode() not in sidecar.read_bytes():
+    beside = sidecar.parent.glob(f"{glob.escape(sidecar.stem)}.*")
+    namesakes = {file.suffix.lower() for file in beside if file.stem == sidecar.stem}
+    others = namesakes - {Path(raster_path).suffix.lower(), *_NOT_LAYERS}
+    if others and sidecar.is_file() and not is_our_style(sidecar):
         return
     with files.writing(raster_path) as staged:
         staged.with_suffix(".qml").write_text(style, encoding="utf-8")
@@ -99,4 +98,4 @@ def _channel(raster: WrittenRaster, index: int) -> Channel:
 
 
 def _style(kind: str, **values: object) -> str:
-    return render("style.qml", kind=kind, mark=_MARK, **values)
+    return render("style.qml", kind=kind, mark=STYLE_MARK, **values)

@@ -10,7 +10,8 @@ from qgis.core import QgsCoordinateReferenceSystem, QgsGeometry, QgsWkbTypes
 from ...core.cover import VEGETATION_NDVI, WATER_MNDWI
 from ...core.errors import PcaError
 from ...raster.bare_ground import Masking
-from ...raster.jobs.alteration_map import GUIDED, TEXTBOOK, AlterationMap, Anomalies
+from ...raster.findings import GUIDED, TEXTBOOK, Anomalies
+from ...raster.jobs.alteration_map import AlterationMap
 from ...raster.labelling import AUTO
 from ...raster.pixel_area import pixel_area
 from ...raster.sensors import sensors

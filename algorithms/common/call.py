@@ -3,54 +3,40 @@
 from __future__ import annotations
 
 import shlex
-from collections.abc import Sequence
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from qgis.core import (
-    QgsApplication,
     QgsMapLayer,
     QgsProcessingAlgorithm,
     QgsProcessingContext,
     QgsProcessingFeatureSource,
-    QgsProcessingFeatureSourceDefinition,
     QgsProcessingFeedback,
     QgsProcessingParameterFeatureSource,
     QgsProcessingParameterRasterDestination,
-    QgsProcessingUtils,
     QgsProperty,
 )
 from qgis.PyQt.QtCore import QVariant
 
 from ...core.errors import PcaError
 from ...raster.credentials import without_secrets
-from ...raster.run import Feedback, Run
+from ...raster.run import Run
 from ...raster.source import Source
+from ...ui.layers import apply_style
 from ...ui.styles import save_style
-from .layers import RasterListParameter, RasterParameter, Styler, as_list, raster_source
+from .feedback import ProcessingFeedback
+from .layers import (
+    RasterListParameter,
+    RasterParameter,
+    Styler,
+    as_list,
+    beyond_the_file,
+    layer_path,
+    raster_source,
+)
 
 _TAKE_LAYERS = RasterListParameter, RasterParameter, QgsProcessingParameterFeatureSource
-
-
-class _ProcessingFeedback(Feedback):
-    def __init__(self, feedback: QgsProcessingFeedback) -> None:
-        self._feedback = feedback
-
-    def info(self, message: str) -> None:
-        self._feedback.pushInfo(message)
-
-    def warn(self, message: str) -> None:
-        self._feedback.pushWarning(message)
-
-    def table(self, lines: Sequence[str]) -> None:
-        for line in lines:
-            in_dialog = QgsApplication.platform() == "desktop"  # whose log collapses spaces
-            self._feedback.pushConsoleInfo(line.replace(" ", "\u00a0") if in_dialog else line)
-
-    def progress(self, fraction: float) -> None:
-        self._feedback.setProgress(100 * fraction)
-
-    def cancelled(self) -> bool:
-        return bool(self._feedback.isCanceled())
 
 
 class Call:
@@ -67,7 +53,7 @@ class Call:
         self.parameters = parameters
         self.context = context
         self.destinations = self._destinations()  # paths by name; skipped outputs are absent
-        self.run = Run(_ProcessingFeedback(feedback), command=self._command())
+        self.run = Run(ProcessingFeedback(feedback), command=self._command())
 
     def text(self, name: str) -> str:
         """Text, a choice or an input file's path."""
@@ -101,16 +87,20 @@ class Call:
         source = self.algorithm.parameterAsSource(*self._of(name))
         if source is None:
             raise PcaError(f"Cannot open the layer given as {name}: check its path.")
-        self.run.files.protect([self._layer_path(self._value(name)).partition("|")[0]])
+        self.run.files.protect([layer_path(self._value(name), self.context).partition("|")[0]])
         return source
 
     def present(self, name: str, style: str, title: str = "") -> None:
         """Style a written raster: beside its file, and in the project if it is to be loaded."""
+        save_style(self.run.files, self.destinations[name], style)
+        self.on_loading(name, partial(apply_style, style=style), title)
+
+    def on_loading(self, name: str, restyle: Callable[[QgsMapLayer], None], title: str) -> None:
+        """If the output is to be loaded into the project, style it and give it a name."""
         path = self.destinations[name]
-        save_style(self.run.files, path, style)
         if self.context.willLoadLayerOnCompletion(path):
             details = self.context.layerToLoadOnCompletionDetails(path)
-            details.setPostProcessor(Styler(style))
+            details.setPostProcessor(Styler(restyle))
             unnamed = details.name in ("", self.algorithm.parameterDefinition(name).description())
             if title and unnamed:
                 details.name = title
@@ -147,23 +137,18 @@ class Call:
                 paths[name] = read(*self._of(name))
         return {name: path for name, path in paths.items() if path}
 
-    def _layer_path(self, value: Any) -> str:
-        if isinstance(value, QgsProcessingFeatureSourceDefinition):
-            value = value.source.value(self.context.expressionContext())[0]
-        if not isinstance(value, QgsMapLayer):
-            value = QgsProcessingUtils.mapLayerFromString(str(value), self.context, False) or value
-        return str(value.source() if isinstance(value, QgsMapLayer) else value)
-
     def _command(self) -> str:
-        """The qgis_process line that repeats this call."""
-        words = ["qgis_process", "run", f"pca:{self.algorithm.name()}", "--"]
+        """The qgis_process line that repeats this call, as far as one can."""
+        words, unsaid = ["qgis_process", "run", f"pca:{self.algorithm.name()}", "--"], []
         for definition in self.algorithm.parameterDefinitions():
             name = definition.name()
             value = self._value(name)
             if definition.isDestination():
                 values = [p for p in [self.destinations.get(name, value)] if isinstance(p, str)]
             elif isinstance(definition, _TAKE_LAYERS):
-                values = [self._layer_path(layer) for layer in as_list(value)]
+                values = [layer_path(layer, self.context) for layer in as_list(value)]
+                settings = {beyond_the_file(layer, self.context) for layer in as_list(value)}
+                unsaid += [f"{name}: {setting}" for setting in sorted(settings - {""})]
             elif value is None or value == definition.defaultValue():
                 values = []
             else:
@@ -171,4 +156,5 @@ class Call:
                     self.files(name) if definition.type() == "multilayer" else [self.text(name)]
                 )
             words += [f"{name}={text}" for text in values]
-        return shlex.join(map(without_secrets, words))
+        remark = f"  # Also used, but not in this line: {'; '.join(unsaid)}" if unsaid else ""
+        return shlex.join(map(without_secrets, words)) + remark

@@ -1,4 +1,4 @@
-"""The dialog that the feature extractors share: imagery in; features, model and report out."""
+"""The dialog that PCA and the feature extractors share."""
 
 from __future__ import annotations
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any, ClassVar
 
 from qgis.core import (
@@ -9,6 +10,7 @@ from qgis.core import (
     QgsMapLayer,
     QgsProcessingContext,
     QgsProcessingFeatureSource,
+    QgsProcessingFeatureSourceDefinition,
     QgsProcessingFeedback,
     QgsProcessingLayerPostProcessorInterface,
     QgsProcessingParameterMultipleLayers,
@@ -20,7 +22,7 @@ from qgis.core import (
 from ...core.errors import PcaError
 from ...raster.area import Area
 from ...raster.source import Source
-from ...ui.layers import apply_style, layer_source, wkt
+from ...ui.layers import layer_source, wkt
 
 
 def as_list(value: Any) -> list[Any]:
@@ -48,16 +50,42 @@ class RasterParameter(QgsProcessingParameterRasterLayer):
 
 def raster_source(value: Any, context: QgsProcessingContext) -> Source:
     """A layer, or the id, name or path of one. A path that is not a loaded layer is not loaded."""
-    layer = value
-    if not isinstance(value, QgsMapLayer):
-        layer = QgsProcessingUtils.mapLayerFromString(str(value), context, False)
-    if layer is None:
-        return Source(str(value))
+    layer = _layer_or_path(value, context)
+    if isinstance(layer, str):
+        return Source(layer)
     if not isinstance(layer, QgsRasterLayer) or layer.providerType() != "gdal":
         raise PcaError(
             f'The layer "{layer.name()}" is not a raster file: export it as a GeoTIFF first.'
         )
     return layer_source(layer)
+
+
+def layer_path(value: Any, context: QgsProcessingContext) -> str:
+    layer = _layer_or_path(value, context)
+    return layer if isinstance(layer, str) else str(layer.source())
+
+
+def beyond_the_file(value: Any, context: QgsProcessingContext) -> str:
+    """What a layer or its parameter sets that its path does not say; empty if nothing."""
+    if isinstance(value, QgsProcessingFeatureSourceDefinition):
+        some = value.selectedFeaturesOnly or value.featureLimit >= 0
+        if some or getattr(value, "filterExpression", ""):
+            return "only some of its features"
+    layer = _layer_or_path(value, context)
+    if isinstance(layer, QgsRasterLayer) and layer.providerType() == "gdal":
+        source = layer_source(layer)
+        if source != Source(source.path):
+            return "nodata or a CRS from the layer's properties"
+    return ""
+
+
+def _layer_or_path(value: Any, context: QgsProcessingContext) -> QgsMapLayer | str:
+    if isinstance(value, QgsProcessingFeatureSourceDefinition):
+        value = value.source.value(context.expressionContext())[0]
+    if isinstance(value, QgsMapLayer):
+        return value
+    layer = QgsProcessingUtils.mapLayerFromString(str(value), context, False)
+    return str(value) if layer is None else layer
 
 
 def area_of(source: QgsProcessingFeatureSource) -> Area:
@@ -70,18 +98,18 @@ def area_of(source: QgsProcessingFeatureSource) -> Area:
 
 
 class Styler(QgsProcessingLayerPostProcessorInterface):
-    """Processing ignores a .qml beside a result, so the style is applied when the layer loads."""
+    """Processing ignores a .qml beside a result, so the layer is styled when it loads."""
 
     # Processing does not keep a post-processor's Python half alive.
     _waiting: ClassVar[set[Styler]] = set()
 
-    def __init__(self, style: str) -> None:
+    def __init__(self, restyle: Callable[[QgsMapLayer], None]) -> None:
         super().__init__()
-        self._style = style
+        self._restyle = restyle
         self._waiting.add(self)
 
     def postProcessLayer(
         self, layer: QgsMapLayer, context: QgsProcessingContext, feedback: QgsProcessingFeedback
     ) -> None:
-        apply_style(layer, self._style)
+        self._restyle(layer)
         self._waiting.discard(self)

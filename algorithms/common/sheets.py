@@ -28,6 +28,7 @@ from ...raster.delimited import SUFFIXES, read_delimited
 from . import sinks
 from .call import Call
 
+MAX_CELLS = 100_000_000
 _NO_GEOMETRY = QgsWkbTypes.Type.NoGeometry
 
 
@@ -105,6 +106,11 @@ def _from_features(
     call: Call, source: QgsProcessingFeatureSource, layer: QgsVectorLayer | None, selection: bool
 ) -> tuple[Sheet, Rows]:
     fields, names = source.fields(), source.fields().names()
+    if source.featureCount() * len(names) > MAX_CELLS:
+        raise PcaError(
+            f"{source.sourceName()} has {source.featureCount():,} rows of {len(names)} fields, but "
+            f"a table may have {MAX_CELLS:,} values: select some rows, or remove fields."
+        )
     as_they_are = QgsProcessingFeatureSource.Flag.FlagSkipGeometryValidityChecks
     attributes, geometries = [], []
     features = source.getFeatures(QgsFeatureRequest(), as_they_are)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from typing import Any
 
 from qgis.core import (
@@ -13,6 +14,7 @@ from qgis.core import (
     QgsGeometry,
     QgsProcessing,
     QgsProcessingContext,
+    QgsProcessingException,
     QgsProcessingOutputLayerDefinition,
     QgsProcessingParameterFeatureSink,
     QgsVectorLayer,
@@ -20,6 +22,7 @@ from qgis.core import (
 )
 
 from ...core.errors import PcaError
+from ...raster.gdal_calls import gdal_errors
 from ...ui.report.csv_tables import inert
 from . import parameters as p
 from .call import Call
@@ -27,6 +30,7 @@ from .call import Call
 Row = tuple[Sequence[Any], "QgsGeometry | None"]
 
 _ROWS_BETWEEN_CHECKS = 1000
+_LONGEST_REASON = 300  # it may quote a whole SQL script
 
 
 def declare(
@@ -73,29 +77,45 @@ def write(
     if path:
         with call.run.files.writing(path) as staged:
             target = str(staged)
-    sink, made = call.algorithm.parameterAsSink(
-        {name: target}, name, call.context, columns, geometry, crs or QgsCoordinateReferenceSystem()
-    )
-    if sink is None:
-        return
-    as_csv = made.lower().endswith(".csv")
+    failing = f"Cannot write {path or name}: check its format, and that the disk has room"
+    # QGIS reports no failure to commit or close a file, but GDAL may.
+    with gdal_errors(failing) if path else nullcontext():
+        try:
+            sink, made = call.algorithm.parameterAsSink(
+                {name: target},
+                name,
+                call.context,
+                columns,
+                geometry,
+                crs or QgsCoordinateReferenceSystem(),
+            )
+        except QgsProcessingException as error:
+            raise PcaError(f"{failing} ({str(error)[:_LONGEST_REASON]}).") from None
+        if sink is None:
+            return
+        try:
+            added = all(map(sink.addFeature, _features(call, columns, rows, made)))
+            if not (added and sink.flushBuffer()):
+                raise PcaError(f"{failing} ({sink.lastError()[:_LONGEST_REASON]}).")
+        finally:
+            del sink  # closes the file
+    call.destinations[name] = path or made
+    if path:
+        _load_when_done(call, name, path)
+
+
+def _features(
+    call: Call, columns: QgsFields, rows: Iterable[Row], path: str
+) -> Iterator[QgsFeature]:
+    as_csv = path.lower().endswith(".csv")
     for count, (attributes, shape) in enumerate(rows):
         if count % _ROWS_BETWEEN_CHECKS == 0:
             call.run.advance(0)
         feature = QgsFeature(columns)
-        feature.setAttributes(
-            [inert(value) for value in attributes] if as_csv else list(attributes)
-        )
+        feature.setAttributes(list(map(inert, attributes) if as_csv else attributes))
         if shape is not None:
             feature.setGeometry(shape)
-        if not sink.addFeature(feature):
-            raise PcaError(f"Cannot write {path or made} ({sink.lastError()}): choose another.")
-    if not sink.flushBuffer():
-        raise PcaError(f"Cannot write {path or made}: check that the disk has room.")
-    del sink  # closes the file
-    call.destinations[name] = path or made
-    if path:
-        _load_when_done(call, name, path)
+        yield feature
 
 
 def _file(call: Call, name: str) -> str:

@@ -1,4 +1,4 @@
-"""What both alteration jobs do: survey bare ground, find each target, write scores and classes."""
+"""What both alteration jobs do: open the scene, log the findings, write scores and classes."""
 
 from __future__ import annotations
 
@@ -10,69 +10,31 @@ import numpy as np
 
 from ...core import anomalies
 from ...core.anomalies import BACKGROUND, LEFT_OUT, STRENGTHS
-from ...core.crosta import Selection, select
-from ...core.errors import PcaError
-from ...core.guided import library_weights, pattern_weights
 from ...core.model import Model
-from ...core.pca import principal_components
 from ...core.pixels import Projection
 from ..bare_ground import Ground
 from ..block import Block
 from ..engine import Engine
-from ..formats import claim_rasters
+from ..findings import Anomalies, Finding, anomaly_weights, disagreements
 from ..grid import Grid, Window
 from ..imagery import Imagery
 from ..origin import origin_of
 from ..patches import Patch, Patches
-from ..presets import CUSTOM, Recipe, Target, library_spectra
+from ..presets import Recipe
 from ..run import Run
 from ..screening import open_scene
 from ..stack import Stack
-from ..staging import PathLike
 from ..writer import RasterSpec, WrittenRaster
 from .logs import log_scene
 
-GUIDED, TEXTBOOK = "guided", "textbook"
 SURVEYED = 0.4  # of the progress
 
-_WEAK_AGREEMENT = 0.3
 _ONE_TARGET = ("#ffd84d", "#ff8c1a", "#d7191c")
 _TWO_TARGETS = (
     *("#fca082", "#f0452f", "#a50f15"),
     *("#9ecae1", "#3f8fc5", "#08458f"),
     *("#fff7a8", "#ffe11f", "#d9a400"),
 )
-
-
-@dataclass(frozen=True)
-class Anomalies:
-    """Where the class raster goes, and how it is made."""
-
-    raster: PathLike | None = None
-    score: str = ""  # guided or textbook; empty: guided, unless a component or bands are given
-    thresholds: Sequence[float] = ()  # in standard deviations; empty: the target's usual ones
-    patches: int = 0  # how many of the strongest to outline
-
-    def claim(self, run: Run, options: Sequence[str]) -> None:
-        check_score("ANOMALY_SCORE", self.score or GUIDED)
-        anomalies.thresholds("", self.thresholds)
-        claim_rasters(run.files, [self.raster], options)
-
-
-@dataclass(frozen=True, eq=False)
-class Finding:
-    """One target. Weights are over all passbands, and apply to values less the ground's mean."""
-
-    target: str
-    selection: Selection
-    rows: list[int]  # the passbands of its PCA
-    textbook: np.ndarray
-    guided: np.ndarray
-    score: str  # which of the two the anomalies come from
-    thresholds: tuple[float, ...]
-
-    def weights(self, score: str) -> np.ndarray:
-        return self.guided if score == GUIDED else self.textbook
 
 
 @dataclass(frozen=True)
@@ -102,36 +64,8 @@ class AlterationMap:
 
     def previewed(self, weights: np.ndarray) -> np.ndarray:
         """Scores (..., preview pixels) for weights (..., passbands)."""
-        mean = self.ground.passbands.averaging @ self.ground.moments.mean
+        mean = self.ground.passband_moments.mean
         return weights @ (self.ground.preview.values - mean[:, None])
-
-
-def anomaly_weights(ground: Ground, findings: Sequence[Finding]) -> np.ndarray:
-    """(targets, passbands), scaled so that scores are in the ground's standard deviations."""
-    weights = np.array([finding.weights(finding.score) for finding in findings])
-    covariance = ground.passbands.moments(ground.moments).covariance
-    return weights / np.sqrt(np.einsum("tb,tb->t", weights @ covariance, weights))[:, None]
-
-
-def disagreements(ground: Ground, findings: Sequence[Finding]) -> list[str]:
-    """A warning for each target whose two scores hardly correlate over bare ground."""
-    covariance = ground.passbands.moments(ground.moments).covariance
-    warnings = []
-    for finding in findings:
-        both = np.array([finding.textbook, finding.guided])
-        (first, shared), (_, second) = both @ covariance @ both.T
-        if shared < _WEAK_AGREEMENT * np.sqrt(first * second):
-            warnings.append(
-                f"For {finding.target}, the chosen component and the guided score disagree (r = "
-                f"{shared / np.sqrt(first * second):.2f}). The target may be absent, or spread "
-                "over several components: compare the two before relying on either."
-            )
-    return warnings
-
-
-def check_score(parameter: str, score: str) -> None:
-    if score not in (GUIDED, TEXTBOOK):
-        raise PcaError(f'{parameter} is "{score}": choose {GUIDED} or {TEXTBOOK}.')
 
 
 @contextmanager
@@ -148,37 +82,6 @@ def opened(
     log_scene(scene, run)
     with Engine(scene, run, reread=True) as engine:
         yield engine, recipes[0]
-
-
-def find(
-    ground: Ground,
-    recipe: Recipe,
-    target: Target,
-    wanted: Anomalies,
-    standardize: bool,
-    component: int = 0,
-) -> Finding:
-    passbands = ground.passbands
-    rows, moments = passbands.rows(target.subset), passbands.moments(ground.moments)
-    bands = [passbands.bands[row] for row in rows]
-    pca = principal_components(moments.select(rows), bands, standardize=standardize)
-    selection = select(pca, target.pattern, target.name, component)
-    textbook, guided = np.zeros((2, len(passbands.keys)))
-    textbook[rows] = selection.model.weights[selection.chosen.index]
-    if target.name == CUSTOM:
-        levels = replace(ground.levels, zero=ground.levels.zero[rows])
-        guided[rows] = pattern_weights(
-            pca.moments, ground.clutter.select(rows), target.pattern, levels
-        )
-    else:
-        library = np.array([*library_spectra(target.name, recipe.sensor, passbands.keys).values()])
-        broad = target.name in (anomalies.HYDROXYL, anomalies.IRON_OXIDE)
-        guided = library_weights(
-            moments, ground.clutter, library, ground.levels, passbands.wavelengths, broad
-        )
-    score = wanted.score or (TEXTBOOK if component or target.name == CUSTOM else GUIDED)
-    thresholds = anomalies.thresholds(target.name, wanted.thresholds)
-    return Finding(target.name, selection, rows, textbook, guided, score, thresholds)
 
 
 def notes(ground: Ground, recipe: Recipe, findings: Sequence[Finding], run: Run) -> list[str]:

@@ -10,7 +10,6 @@ import numpy as np
 
 from ...core.agreement import Agreement
 from ...core.bands import Band
-from ...core.errors import PcaError
 from ...core.mixture import NEIGHBOURS
 from ...core.mixture_features import Features, check_feature_count, features_for
 from ...core.mixture_fit import Fit, check_classes, fit_mixture
@@ -24,7 +23,7 @@ from ..formats import claim_rasters
 from ..imagery import Imagery, ImageryLike
 from ..origin import MODEL_TAG, origin_of
 from ..run import Run
-from ..sampling import sample
+from ..sampling import check_seed, sample
 from ..scene import Scene
 from ..screening import open_scene
 from ..source import SourceLike
@@ -69,8 +68,7 @@ def classify(
 ) -> Classification:
     """Write classes from 1, largest first. `truth` only scores the result: it never guides it."""
     check_classes(classes)
-    if seed < 0:
-        raise PcaError(f"SEED is {seed}: give a whole number from 0.")
+    check_seed(seed)
     with run or Run() as run, ExitStack() as resources:
         claim_rasters(run.files, [output, confidence], creation_options)
         scene = open_scene(Imagery.of(imagery), run)

@@ -11,6 +11,7 @@ from ...core.crosta import check_component, composite_model, on_channels
 from ...core.errors import PcaError
 from ...core.pixels import Projection
 from ..bare_ground import Masking, survey_ground
+from ..findings import TEXTBOOK, Anomalies, anomaly_weights, check_score, find
 from ..formats import claim_rasters
 from ..imagery import Imagery, ImageryLike
 from ..labelling import AUTO
@@ -21,7 +22,7 @@ from ..stack import Stack
 from ..staging import PathLike
 from ..writer import RasterSpec
 from . import alteration_map
-from .alteration_map import SURVEYED, TEXTBOOK, AlterationMap, Anomalies, anomaly_weights
+from .alteration_map import SURVEYED, AlterationMap
 from .extract import Outputs, OutputsLike
 from .logs import log_model
 from .models import with_history, write_model
@@ -59,9 +60,7 @@ def crosta(
         with alteration_map.opened(imagery, recipe_for, run) as (engine, recipe):
             check_component(component, len(recipe.targets[0].subset))
             ground = survey_ground(engine, recipe, masking or Masking(), SURVEYED)
-            found = alteration_map.find(
-                ground, recipe, recipe.targets[0], anomalies, standardize, component
-            )
+            found = find(ground, recipe, recipe.targets[0], anomalies, standardize, component)
             scene, chosen, passbands = engine.scene, found.selection.chosen, ground.passbands
             model = found.selection.model
             if np.count_nonzero(passbands.averaging[found.rows]) > len(found.rows):
@@ -110,7 +109,7 @@ def alteration(
 ) -> AlterationMap:
     """Write the H, H+F, F composite of the `composite` scores, and both targets' anomalies."""
     imagery, outputs, anomalies = Imagery.of(imagery), Outputs.of(outputs), anomalies or Anomalies()
-    alteration_map.check_score("COMPOSITE", composite)
+    check_score("COMPOSITE", composite)
 
     def recipe_for(offered: Stack) -> Recipe:
         return preset_recipe(offered, imagery.bands, sensor, [HYDROXYL, IRON_OXIDE])
@@ -121,8 +120,7 @@ def alteration(
         with alteration_map.opened(imagery, recipe_for, run) as (engine, recipe):
             ground = survey_ground(engine, recipe, masking or Masking(), SURVEYED)
             findings = [
-                alteration_map.find(ground, recipe, target, anomalies, standardize)
-                for target in recipe.targets
+                find(ground, recipe, target, anomalies, standardize) for target in recipe.targets
             ]
             hydroxyl, iron = (
                 one.weights(composite) @ ground.passbands.averaging for one in findings

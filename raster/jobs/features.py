@@ -6,13 +6,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...core.errors import PcaError
 from ...core.model import Model
 from ...core.sphering import sphered_by_variance
 from ..engine import Engine
 from ..preview import Preview
 from ..run import Run
-from ..sampling import sample
+from ..sampling import check_seed, sample
 from ..survey import survey
 
 _SAMPLE_VALUES = 1 << 23
@@ -28,8 +27,7 @@ class Sampled:
 
 def sphere_and_sample(engine: Engine, seed: int, until: float) -> Sampled:
     """Two passes: exact statistics, then a sample to iterate on."""
-    if seed < 0:
-        raise PcaError(f"SEED is {seed}: give 0 or a larger whole number.")
+    check_seed(seed)
     bands = engine.scene.bands
     found = survey(engine, 0.7 * until)
     sphere = sphered_by_variance(found.moments, bands)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.errors import PcaError
+from ...core.errors import speaking_of
 from ...core.mnf import minimum_noise_fraction, neighbour_differences, noise_free_warning
 from ...core.model import Model
 from ...core.moments import Moments
@@ -88,9 +88,7 @@ class _Differences:
 
 def _within(scene: Scene, area: Area | str | os.PathLike[str], run: Run) -> Scene:
     """A uniform surface, such as a lake, is often just what AREA and MASK leave out."""
-    try:
+    with speaking_of("NOISE_AREA", instead_of="AREA"):
         region = Region(Imagery((), area=area), scene.stack, scene.grid)
-    except PcaError as error:
-        raise PcaError(str(error).replace("AREA", "NOISE_AREA", 1)) from error
     run.files.protect(region.paths)
     return replace(scene, region=region, clip=False)

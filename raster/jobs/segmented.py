@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import replace
 
 from ...core.bands import number_ranges
-from ...core.errors import PcaError
+from ...core.errors import PcaError, speaking_of
 from ...core.model import Model
 from ...core.segmented import segmented_components
 from ...core.selection import select_band_groups
@@ -51,10 +51,8 @@ def _restricted(imagery: Imagery, segments: str) -> tuple[Imagery, list[list[int
     if not segments.strip():
         return imagery, [], []
     offered = Stack.open(imagery.sources)
-    try:
+    with speaking_of("SEGMENTS", instead_of="BANDS"):
         groups = select_band_groups(segments, offered.bands)
-    except PcaError as error:
-        raise PcaError(str(error).replace("BANDS", "SEGMENTS", 1)) from error
     given = [[offered.bands[index].number for index in group] for group in groups]
     uses = Counter(number for numbers in given for number in numbers)
     repeated = sorted(number for number, count in uses.items() if count > 1)

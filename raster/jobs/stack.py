@@ -52,6 +52,8 @@ def stack(
                 "has SCL from Level 2A on): switch MASK_CLOUDS off."
             )
         stored = [stored_bands(band.path)[0] for band in found.bands]
+        clouds_path = [found.clouds.path] if found.clouds else []
+        run.files.protect([product, *clouds_path, *(band.path for band in found.bands)])
         run.advance(0.8)
         folder = os.path.dirname(os.path.realpath(output))
         bands = [

@@ -1,7 +1,16 @@
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
 import pytest
 from qgis.core import QgsApplication, QgsProcessingFeedback, QgsProject
 
-from raster_pca import classFactory
+from raster_pca import api, classFactory
+from rasters import TRANSFORM, read_raster, write_raster
+from support import data
+
+EXTENSIONS = {"rasterDestination": ".tif", "sink": ".gpkg", "folderDestination": ""}
 
 
 class Log(QgsProcessingFeedback):
@@ -62,3 +71,66 @@ def load(provider, monkeypatch):
 
     yield call
     QgsProject.instance().clear()
+
+
+@pytest.fixture(scope="module")
+def originals(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("originals")
+    cube = read_raster(*data("oli-sistan/*Landsat8.tif"))[:, :50, :60].astype("float32")
+    wavelengths = [482, 562, 655, 865, 1609, 2201]
+    write_raster(folder / "scene.tif", cube, wavelengths=wavelengths)
+    write_raster(
+        folder / "later.tif", np.where(np.arange(60) < 9, cube[::-1], cube), wavelengths=wavelengths
+    )
+    write_raster(folder / "series.tif", cube, names=[f"2020-0{month}-01" for month in range(1, 7)])
+    api.pca(folder / "scene.tif", api.Outputs(folder / "scores.tif", folder / "model.json"))
+    np.savetxt(folder / "table.csv", cube[:, 0].T, "%.4f", ",", header="a,b,c,d,e,f", comments="")
+    point = {"type": "Point", "coordinates": [TRANSFORM[0] + 100, TRANSFORM[3] - 1400]}
+    crs = {"type": "name", "properties": {"name": "EPSG:32611"}}
+    (folder / "points.geojson").write_text(json.dumps({**point, "crs": crs}))
+    shutil.copytree(*data("landsat-c2/LT05*"), folder / "product", copy_function=shutil.copyfile)
+    return folder
+
+
+@pytest.fixture
+def inputs(name, originals, tmp_path):
+    """The required parameters of the algorithm `name`, on copies that a test may damage."""
+    folder = Path(shutil.copytree(originals, tmp_path / "in"))
+    scene, model = [str(folder / "scene.tif")], str(folder / "model.json")
+    return {
+        "apply": {"INPUT": scene, "MODEL": model},
+        "change": {"BEFORE": scene, "AFTER": [str(folder / "later.tif")]},
+        "contributions": {"MODEL": model},
+        "explain": {"INPUT": scene, "MODEL": model, "POINTS": str(folder / "points.geojson")},
+        "inverse": {"INPUT": [str(folder / "scores.tif")], "MODEL": model},
+        "merge": {"MODELS": [model, model]},
+        "stack": {"PRODUCT": str(folder / "product")},
+        "table": {"INPUT": str(folder / "table.csv")},
+        "timeseries": {"INPUT": [str(folder / "series.tif")]},
+    }.get(name, {"INPUT": scene})
+
+
+@pytest.fixture
+def destinations(name, provider, tmp_path):
+    """Every output but FIGURES, which only repeats the report's work."""
+    (tmp_path / "out").mkdir()
+    return {
+        output.name(): str(tmp_path / "out" / f"{output.name()}{extension(name, output)}")
+        for output in provider.algorithm(name).destinationParameterDefinitions()
+        if output.name() != "FIGURES"
+    }
+
+
+@pytest.fixture
+def earlier(destinations, tmp_path):
+    """Destinations that already hold files, which must be all that is there afterwards."""
+    files = {key: Path(path) for key, path in destinations.items() if Path(path).suffix}
+    for file in files.values():
+        file.write_text("earlier")
+    yield destinations
+    assert [file.read_bytes() for file in (tmp_path / "out").iterdir()] == [b"earlier"] * len(files)
+
+
+def extension(name, output):
+    default = f".{output.defaultFileExtension()}"
+    return default if name == "stack" else EXTENSIONS.get(output.type(), default)

@@ -1,103 +1,20 @@
 """What every algorithm owes its users, whatever it computes."""
 
 import inspect
-import json
 import os
-import resource
-import shutil
-import signal
 from pathlib import Path
 
 import numpy as np
 import pytest
-from osgeo import gdal
 from qgis.core import (
     QgsProcessingContext,
-    QgsProcessingException,
-    QgsProcessingFeedback,
     QgsRasterLayer,
 )
 from qgis.PyQt import sip
 
-from raster_pca import api
+from catalogue import IDS, WRITE_RASTERS, first_raster
 from raster_pca.ui.inspector.subject import Subject
-from rasters import TRANSFORM, read_raster, write_raster
-from support import data
-
-IDS = [
-    "alteration", "apply", "change", "classify", "contributions", "crosta", "decorrelate",
-    "explain", "ica", "inverse", "merge", "mnf", "osp", "pursuit", "reconstruct", "segmented",
-    "stack", "standardized", "table", "timeseries", "unstandardized",
-]  # fmt: skip
-READ_RASTERS = [name for name in IDS if name not in ("contributions", "merge", "stack", "table")]
-WRITE_RASTERS = [name for name in READ_RASTERS if name != "explain"]
-EXTENSIONS = {"rasterDestination": ".tif", "sink": ".gpkg", "folderDestination": ""}
-
-
-@pytest.fixture(scope="module")
-def originals(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("originals")
-    cube = read_raster(*data("oli-sistan/*Landsat8.tif"))[:, :50, :60].astype("float32")
-    wavelengths = [482, 562, 655, 865, 1609, 2201]
-    write_raster(folder / "scene.tif", cube, wavelengths=wavelengths)
-    write_raster(
-        folder / "later.tif", np.where(np.arange(60) < 9, cube[::-1], cube), wavelengths=wavelengths
-    )
-    write_raster(folder / "series.tif", cube, names=[f"2020-0{month}-01" for month in range(1, 7)])
-    api.pca(folder / "scene.tif", api.Outputs(folder / "scores.tif", folder / "model.json"))
-    np.savetxt(folder / "table.csv", cube[:, 0].T, "%.4f", ",", header="a,b,c,d,e,f", comments="")
-    point = {"type": "Point", "coordinates": [TRANSFORM[0] + 100, TRANSFORM[3] - 1400]}
-    crs = {"type": "name", "properties": {"name": "EPSG:32611"}}
-    (folder / "points.geojson").write_text(json.dumps({**point, "crs": crs}))
-    return folder
-
-
-@pytest.fixture
-def inputs(name, originals, tmp_path):
-    """The required parameters of the algorithm `name`, on copies that a test may damage."""
-    folder = Path(shutil.copytree(originals, tmp_path / "in"))
-    scene, model = [str(folder / "scene.tif")], str(folder / "model.json")
-    return {
-        "apply": {"INPUT": scene, "MODEL": model},
-        "change": {"BEFORE": scene, "AFTER": [str(folder / "later.tif")]},
-        "contributions": {"MODEL": model},
-        "explain": {"INPUT": scene, "MODEL": model, "POINTS": str(folder / "points.geojson")},
-        "inverse": {"INPUT": [str(folder / "scores.tif")], "MODEL": model},
-        "merge": {"MODELS": [model, model]},
-        "stack": {"PRODUCT": data("landsat-c2/LT05*")[0]},
-        "table": {"INPUT": str(folder / "table.csv")},
-        "timeseries": {"INPUT": [str(folder / "series.tif")]},
-    }.get(name, {"INPUT": scene})
-
-
-@pytest.fixture
-def destinations(name, provider, tmp_path):
-    """Every output but FIGURES, which only repeats the report's work."""
-    (tmp_path / "out").mkdir()
-    return {
-        output.name(): str(tmp_path / "out" / f"{output.name()}{extension(name, output)}")
-        for output in provider.algorithm(name).destinationParameterDefinitions()
-        if output.name() != "FIGURES"
-    }
-
-
-@pytest.fixture
-def earlier(destinations, tmp_path):
-    """Destinations that already hold files, which must be all that is there afterwards."""
-    files = {key: Path(path) for key, path in destinations.items() if Path(path).suffix}
-    for file in files.values():
-        file.write_text("earlier")
-    yield destinations
-    assert [file.read_bytes() for file in (tmp_path / "out").iterdir()] == [b"earlier"] * len(files)
-
-
-def extension(name, output):
-    default = f".{output.defaultFileExtension()}"
-    return default if name == "stack" else EXTENSIONS.get(output.type(), default)
-
-
-def first_raster(inputs):
-    return inputs.get("INPUT", inputs.get("BEFORE"))[0]
+from rasters import TRANSFORM, read_raster
 
 
 def test_ids_and_toolbox_search(provider):
@@ -133,55 +50,6 @@ def test_every_declared_output_is_made(provider, run, name, inputs, destinations
     assert all(results[key] == path and os.path.exists(path) for key, path in destinations.items())
     rasters = [Path(path) for path in destinations.values() if path.endswith((".tif", ".vrt"))]
     assert all(raster.with_suffix(".qml").exists() for raster in rasters)
-
-
-@pytest.mark.parametrize("name", IDS)
-@pytest.mark.parametrize("percent", [0, 60])
-def test_cancelling(provider, name, inputs, earlier, percent):
-    import processing
-
-    feedback = QgsProcessingFeedback()
-    feedback.progressChanged.connect(lambda done: done >= percent and feedback.cancel())
-    if not percent:
-        feedback.cancel()
-    with pytest.raises(QgsProcessingException, match="Cancelled"):
-        processing.run(f"pca:{name}", {**inputs, **earlier}, feedback=feedback)
-
-
-@pytest.mark.parametrize("name", READ_RASTERS)
-def test_a_truncated_input(run, name, inputs, earlier, tmp_path):
-    path = first_raster(inputs)
-    gdal.Translate(f"{path}.whole.tif", path)  # puts the header first
-    Path(path).write_bytes(Path(f"{path}.whole.tif").read_bytes()[:-20_000])
-    with pytest.raises(QgsProcessingException, match=rf"^Cannot read .*{Path(path).name}"):
-        run(name, **inputs, **earlier)
-
-
-@pytest.mark.parametrize("name", IDS)
-def test_a_full_disk(run, name, inputs, earlier):
-    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
-    handler = signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (1500, limits[1]))
-    try:
-        with pytest.raises(QgsProcessingException, match=r"^Cannot write ") as error:
-            run(name, **inputs, **earlier)
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
-        signal.signal(signal.SIGXFSZ, handler)
-    assert "Traceback" not in str(error.value)
-
-
-@pytest.mark.parametrize("name", WRITE_RASTERS)
-def test_an_input_or_another_output_is_refused_as_destination(run, name, inputs, earlier):
-    path, before = first_raster(inputs), Path(first_raster(inputs)).read_bytes()
-    rasters = [key for key, destination in earlier.items() if destination.endswith(".tif")]
-    for key in rasters:
-        with pytest.raises(QgsProcessingException, match="would destroy the input"):
-            run(name, **inputs, **{**earlier, key: path})
-    for key in rasters[1:]:
-        with pytest.raises(QgsProcessingException, match="two outputs"):
-            run(name, **inputs, **{**earlier, key: earlier[rasters[0]]})
-    assert Path(path).read_bytes() == before
 
 
 @pytest.mark.parametrize("name", WRITE_RASTERS)

@@ -148,3 +148,11 @@ def test_a_layers_password_is_written_nowhere(run, tmp_path):
     run("standardized", INPUT=scene, AREA=area, MODEL=tmp_path / "m.json")
     assert "password=***" in (tmp_path / "m.json").read_text()
     assert "hunter" not in (tmp_path / "m.json").read_text()
+
+
+def test_the_line_that_repeats_a_run_owns_up_to_a_layers_nodata(run, tmp_path):
+    layer = QgsRasterLayer(write_raster(tmp_path / "in.tif", correlated_cube()))
+    layer.dataProvider().setUserNoDataValue(1, [QgsRasterRange(0, 1900)])
+    run("standardized", INPUT=[layer], MODEL=tmp_path / "model.json")
+    command = json.loads((tmp_path / "model.json").read_text())["history"]["command"]
+    assert "INPUT: nodata or a CRS from the layer's properties" in command.partition(" # ")[2]

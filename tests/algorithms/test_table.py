@@ -144,3 +144,20 @@ def test_a_refusal_writes_nothing_and_the_input_is_never_replaced(run, tmp_path)
 def test_a_field_that_drowns_the_others_is_pointed_out(run, log):
     run("table", INPUT=points(VALUES * np.array([[1], [1e4], [1], [1]])))
     assert "Zn alone has 100 % of the variance" in str(log)
+
+
+def test_the_line_that_repeats_a_run_owns_up_to_a_selection(run, tmp_path):
+    layer = points(VALUES)
+    QgsProject.instance().addMapLayer(layer)
+    layer.selectByExpression("id > 80")
+    for selected in (False, True):
+        source = QgsProcessingFeatureSourceDefinition(layer.id(), selected)
+        run("table", INPUT=source, MODEL=tmp_path / "model.json")
+        command = json.loads((tmp_path / "model.json").read_text())["history"]["command"]
+        assert command.endswith("INPUT: only some of its features") == selected
+
+
+def test_a_layer_past_the_limit_is_refused(run, monkeypatch):
+    monkeypatch.setattr("raster_pca.algorithms.common.sheets.MAX_CELLS", 100)
+    with pytest.raises(QgsProcessingException, match="may have 100 values"):
+        run("table", INPUT=points(VALUES))

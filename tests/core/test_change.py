@@ -14,7 +14,7 @@ from raster_pca.core.change import (
     fit_change,
 )
 from raster_pca.core.errors import PcaError
-from raster_pca.core.no_change import difference_correlations
+from raster_pca.core.no_change import NoChange, difference_correlations
 from raster_pca.core.pixels import Pixels
 from support import correlated_cube, svd_pca
 
@@ -111,3 +111,12 @@ def test_too_few_pixels_and_unknown_methods_are_refused():
         fitted(two_dates()[:, :12])
     with pytest.raises(PcaError, match='METHOD is "CVA"'):
         fitted(two_dates(), "CVA")
+
+
+@pytest.mark.parametrize("freedom", [1, 2, 6, 200])
+def test_weights_are_the_tail_of_chi_square(freedom):
+    values = np.random.default_rng(0).normal(size=(freedom, 500)) * np.geomspace(1e-3, 1e3, 500)
+    found = NoChange(np.zeros(freedom), np.eye(freedom), np.eye(freedom) / freedom**0.5, 1, 1, True)
+    np.testing.assert_allclose(
+        found.weights(values), stats.chi2.sf((values**2).sum(axis=0), freedom), atol=1e-6
+    )

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from raster_pca.core.arrays import fit, transform
 from raster_pca.core.bands import Band
+from raster_pca.core.contributions import loadings
 from raster_pca.core.errors import PcaError
 from raster_pca.core.model_file import load_model, model_from_json, model_to_json, save_model
 from support import correlated_cube
@@ -69,4 +70,15 @@ def test_any_damage_gives_a_model_or_our_own_error(data):
         node = node[key]
     node[key] = data.draw(JSON_VALUES)
     with contextlib.suppress(PcaError):
-        assert len(model_from_json(json.dumps(document), "m.json").component_names) == 3
+        model = model_from_json(json.dumps(document), "m.json")
+        assert len(model.component_names) == 3 and np.isfinite(loadings(model)).all()
+        assert model_from_json(model_to_json(model).encode(), "m.json").bands == model.bands
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{"eigenvalues": [3, 2, -1]}, {"prefix": "\ud800"}, {"details": {"snr": float("nan")}}],
+)
+def test_values_that_would_fail_later_are_refused_at_once(change):
+    with pytest.raises(PcaError, match="is damaged"):
+        model_from_json(json.dumps({**json.loads(model_to_json(MODEL)), **change}), "m.json")

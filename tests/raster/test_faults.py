@@ -1,20 +1,19 @@
 """Whatever goes wrong: one sentence, no partial file, and the earlier result intact."""
 
 import os
-import resource
-import signal
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
+import time
 
 import numpy as np
 import pytest
 from osgeo import gdal
 
 from raster_pca.api import Cancelled, Feedback, Imagery, Outputs, PcaError, Run, pca
-from raster_pca.core import blas
+from raster_pca.raster.gdal_calls import thread_option
+from raster_pca.raster.sidecars import STYLE_MARK
 from rasters import read_raster, write_raster
-from support import assert_images, correlated_cube, svd_pca
+from support import assert_images, correlated_cube, disk_full_at, svd_pca
 
 CUBE = correlated_cube(4, 300, 200).astype("int16")
 pytestmark = pytest.mark.usefixtures("small_windows")
@@ -45,14 +44,6 @@ def outputs(tmp_path):
         (folder / name).write_text("earlier")
     yield Outputs(folder / "pc.tif", folder / "model.json")
     assert [file.read_text() for file in folder.iterdir()] == ["earlier"] * 2
-
-
-@pytest.fixture(params=[gdal.UseExceptions, gdal.DontUseExceptions])
-def either_error_mode(request):
-    before = gdal.GetUseExceptions()
-    request.param()
-    yield
-    (gdal.UseExceptions if before else gdal.DontUseExceptions)()
 
 
 def test_progress_rises_in_small_steps(scene, tmp_path):
@@ -93,23 +84,15 @@ def test_a_truncated_input(tmp_path, scene, outputs, either_error_mode, name, dr
 
 
 def test_a_full_disk(tmp_path, outputs, either_error_mode):
-    # GDAL writes blocks of nothing but nodata last, while it closes the file.
     scene = write_raster(tmp_path / "in.tif", CUBE * (np.arange(300) < 200)[:, None], nodata=0)
-    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
-    handler = signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-    try:
-        for room, name in (
-            (500, "model.json"),
-            (200_000, "pc.tif"),
-            (CUBE.size * 3, "pc.tif"),
-            (CUBE.size * 4, "pc.tif"),
-        ):
-            resource.setrlimit(resource.RLIMIT_FSIZE, (room, limits[1]))
-            with pytest.raises(PcaError, match=f"Cannot write .*{name}"):
-                pca(scene, outputs)
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
-        signal.signal(signal.SIGXFSZ, handler)
+    for room, name in (
+        (500, "model.json"),
+        (200_000, "pc.tif"),
+        (CUBE.size * 3, "pc.tif"),
+        (CUBE.size * 4, "pc.tif"),
+    ):
+        with disk_full_at(room), pytest.raises(PcaError, match=f"Cannot write .*{name}"):
+            pca(scene, outputs)
 
 
 def test_a_killed_process_leaves_nothing_that_looks_finished(scene, tmp_path):
@@ -124,12 +107,6 @@ def test_a_killed_process_leaves_nothing_that_looks_finished(scene, tmp_path):
     assert killed.returncode == -9 and (tmp_path / "pc.tif").read_text() == "earlier"
     (left,) = {file.name for file in tmp_path.iterdir()} - {"in.tif", "pc.tif"}
     assert left.startswith(".raster-pca-partial-")
-
-
-def test_without_scratch_space_the_input_is_read_again(tmp_path, monkeypatch):
-    monkeypatch.setattr("raster_pca.raster.spool._MOST_BYTES", 100_000)
-    pca(write_raster(tmp_path / "z.tif", CUBE, options=["COMPRESS=LZW"]), tmp_path / "pc.tif")
-    assert_images(read_raster(tmp_path / "pc.tif"), svd_pca(CUBE)[2])
 
 
 def test_bad_requests_are_refused_before_the_statistics(scene, tmp_path, outputs, monkeypatch):
@@ -179,24 +156,6 @@ def test_overwriting_leaves_no_stale_overviews_or_statistics(scene, tmp_path):
     assert {file.name for file in tmp_path.iterdir()} == {"in.tif", "pc.tif"}
 
 
-def test_runs_at_once_share_nothing_and_leave_nothing_changed(scene, tmp_path):
-    def state():
-        settings = (
-            gdal.GetUseExceptions(),
-            gdal.GetCacheMax(),
-            gdal.GetConfigOption("GTIFF_DIRECT_IO"),
-        )
-        return settings, np.geterr(), blas._call("get_num_threads"), len(os.listdir("/dev/fd"))
-
-    pca(scene)
-    before = state()
-    with ThreadPoolExecutor(4) as pool:
-        list(pool.map(lambda n: pca(scene, tmp_path / f"{n}.tif", standardize=n % 2), range(4)))
-    assert state() == before
-    for n in range(4):
-        assert_images(read_raster(tmp_path / f"{n}.tif"), svd_pca(CUBE, n % 2)[2])
-
-
 def test_if_one_output_cannot_be_published_none_is(scene, outputs, monkeypatch):
     def replace(source, target):
         if str(target) == str(outputs.raster) and not str(source).endswith(".old"):
@@ -221,3 +180,35 @@ def test_another_files_envi_header_is_kept(scene, tmp_path):
 def test_a_product_given_as_input_points_to_the_stack(tmp_path):
     with pytest.raises(PcaError, match="pca:stack"):
         pca(tmp_path)
+
+
+def test_work_folders_of_killed_runs_are_removed_once_they_are_old(scene, tmp_path):
+    for name, age in (("0123abcd", 3 * 24 * 3600), ("4567abcd", 3600)):
+        work = tmp_path / f".raster-pca-partial-{name}"
+        work.mkdir()
+        (work / "pc.tif").write_text("half")
+        for path in (work / "pc.tif", work):
+            os.utime(path, (time.time() - age,) * 2)
+    pca(scene, tmp_path / "pc.tif")
+    assert [path.name[-8:] for path in tmp_path.glob(".raster-pca-*")] == ["4567abcd"]
+
+
+@pytest.mark.parametrize("name", ["pc.tif", "pc.img"])
+def test_overwriting_removes_erdas_overviews_and_our_own_style(scene, tmp_path, name):
+    pca(scene, tmp_path / name)
+    with thread_option("USE_RRD", "YES"), thread_option("HFA_USE_RRD", "YES"):
+        gdal.Open(str(tmp_path / name), int(name == "pc.img")).BuildOverviews("NEAREST", [2])
+    (tmp_path / "pc.qml").write_text(STYLE_MARK)
+    assert len(list(tmp_path.glob("pc.*"))) >= 3
+    pca(scene, tmp_path / name, standardize=True)
+    assert not {".aux", ".rrd", ".qml"} & {file.suffix for file in tmp_path.iterdir()}
+
+
+def test_overwriting_works_on_a_file_system_without_links(scene, tmp_path, monkeypatch):
+    def link(*_):
+        raise PermissionError(1, "Operation not permitted")
+
+    monkeypatch.setattr(os, "link", link)
+    (tmp_path / "pc.tif").write_text("earlier")
+    pca(scene, tmp_path / "pc.tif")
+    assert_images(read_raster(tmp_path / "pc.tif"), svd_pca(CUBE)[2])

@@ -57,6 +57,40 @@ def test_coarsest_averages_the_valid_pixels_and_finest_repeats(tmp_path):
     assert_eigenvalues(pca(Imagery(files, grid_layer=reference)).model, repeated[:, 2:52, 1:71])
 
 
+@pytest.mark.parametrize(
+    ("size", "shift", "south_up"),
+    [(20, 0, False), (30, 10, False), (50, 20, False), (20, 10, True)],
+)
+def test_grids_that_do_not_nest_get_the_area_weighted_mean(tmp_path, size, shift, south_up):
+    """The oracle cuts both grids into cells of 10 m, in which they do nest."""
+    other = correlated_cube(2, 1800 // size, 2400 // size)
+    other[0, 3:9, 4:12] = np.nan
+    cells = other.repeat(size // 10, 1).repeat(size // 10, 2)[:, shift // 10 :, shift // 10 :]
+    means = np.ma.masked_invalid(cells[:, :150, :210].reshape(2, 50, 3, 70, 3)).mean(axis=(2, 4))
+    left, top = X - shift, Y + shift
+    place = (left, size, 0, top - 1800, 0, size) if south_up else (left, size, 0, top, 0, -size)
+    own = correlated_cube(2, 50, 70, seed=1)
+    files = [
+        write_raster(tmp_path / "own.tif", own),
+        write_raster(tmp_path / "other.tif", other[:, ::-1] if south_up else other, place),
+    ]
+    model = pca(Imagery(files, grid_layer=files[0]), tmp_path / "pc.tif").model
+    expected = np.concatenate([own, means.filled(np.nan)])
+    assert_eigenvalues(model, expected)
+    assert_images(read_raster(tmp_path / "pc.tif"), svd_pca(expected)[2])
+
+
+@pytest.mark.parametrize("size", [10, 23])
+def test_a_constant_band_is_still_constant_when_resampled(tmp_path, size):
+    flat = np.full((200, 250), 1001, "int16")
+    flat[::7, ::5] = -1
+    files = [
+        write_raster(tmp_path / "own.tif", correlated_cube(2, 50, 70).astype("int16")),
+        write_raster(tmp_path / "flat.tif", flat, at(0, 0, size), nodata=-1),
+    ]
+    assert len(pca(files).model.bands) == 2
+
+
 def test_an_input_in_another_crs_is_warped_as_gdalwarp_would(tmp_path):
     rows, columns = np.mgrid[:100, :120]
     smooth = np.array([np.sin(columns / 19) + rows / 50, np.cos(rows / 13), rows * columns / 4e3])

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...core.anomalies import classify
-from ...raster.jobs.alteration_map import AlterationMap, Finding, anomaly_weights
+from ...raster.findings import Finding, anomaly_weights
+from ...raster.jobs.alteration_map import AlterationMap
 from ..styles import stretch
 from .canvas import show_image
 from .page import FULL_WIDTH, Picture

@@ -10,13 +10,14 @@ from ...core.bands import Band, listing
 from ...core.crosta import Candidate, Selection
 from ...core.levels import RAW
 from ...core.pca import STANDARDIZED
-from ...raster.jobs.alteration_map import AlterationMap, Finding, disagreements
+from ...raster.findings import Finding, disagreements
+from ...raster.jobs.alteration_map import AlterationMap
 from ...raster.pixel_area import pixel_area
 from ...raster.presets import CUSTOM
 from ..wording import fixed, joined, percent, significant
 from . import alteration_figures as figures
-from .model_page import provenance_section, subtitle
 from .page import Facts, Item, Page, Section, Table, Text
+from .provenance import provenance_section, subtitle
 from .tables import MOST_COLUMNS, band_table
 
 CAUTION = (
@@ -119,7 +120,7 @@ def _evidence(result: AlterationMap, finding: Finding) -> Section:
         doubt = "The chosen component lacks clear opposite weights on the diagnostic bands."
         items.append(Text(doubt, "warning"))
     passbands = result.ground.passbands
-    weights = finding.guided * passbands.moments(result.ground.moments).deviation
+    weights = finding.guided * result.ground.passband_moments.deviation
     guide = band_table(
         "Weights of the guided score",
         "The change in the score for one standard deviation of each band.",

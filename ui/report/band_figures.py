@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ...core.colours import BLUE
 from ...core.model import Model
-from .canvas import BLUE
 from .page import Picture
 from .spectra import BandAxis
 

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ...core.colours import BLUE, GREY, PALETTE
 from ...core.contributions import loadings
 from ...core.model import Model
 from ..wording import MANY_BANDS, spectral_order
-from .canvas import BLUE, GREY, PALETTE, short
+from .canvas import short
 from .page import Picture
 
 if TYPE_CHECKING:

@@ -16,10 +16,6 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.image import AxesImage
 
-# Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
-BLUE, VERMILION, GREEN, ORANGE = "#0072b2", "#d55e00", "#009e73", "#e69f00"
-SKY, PURPLE, YELLOW, GREY = "#56b4e9", "#cc79a7", "#f0e442", "#66707a"
-PALETTE = (BLUE, ORANGE, GREEN, VERMILION, SKY, PURPLE, YELLOW, GREY)
 NO_DATA = "#dbe9f4"
 _LONGEST_LABEL = 24
 
@@ -55,6 +51,12 @@ def short(label: str) -> str:
     label = "".join(char if char.isprintable() else " " for char in label)
     half = _LONGEST_LABEL // 2
     return label if len(label) <= _LONGEST_LABEL else f"{label[: half - 1]}…{label[-half:]}"
+
+
+def plain_log_labels(axes: Axes) -> None:
+    """matplotlib's own labels on a logarithmic axis are TeX, which the house style turns off."""
+    axes.yaxis.set_major_formatter(lambda value, _: f"{value:g}")
+    axes.yaxis.set_minor_formatter("")
 
 
 def show_image(

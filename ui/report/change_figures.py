@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...core.bands import Band
+from ...core.colours import BLUE, GREY, ORANGE
 from ...core.magnitude import BIN_WIDTH, BINS, CERTAIN
 from ...raster.jobs.change import ChangeResult
 from ...raster.preview import Preview
 from ..change_styles import CHANGED, UNCHANGED, magnitude_entries
 from ..styles import true_colour
 from ..wording import joined
-from .canvas import BLUE, GREY, ORANGE, show_image
+from .canvas import show_image
 from .page import FULL_WIDTH, Picture
 from .spectra import BandAxis
 

@@ -15,8 +15,8 @@ from ...core.pixels import Pixels
 from ...raster.jobs.change import ChangeResult
 from ..wording import fixed, group_name, joined, percent, same_sign_groups, significant
 from . import change_figures, tables
-from .model_page import provenance_section, subtitle
 from .page import Facts, Item, Page, Section, Table, Text
+from .provenance import provenance_section, subtitle
 
 _MOST_SHOWN = 4
 _MOST_NAMED = 3

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ...core.colours import BLUE, GREY, class_colours
 from ...core.mixture_fit import Fit
-from ...raster.class_map import class_colours
 from ...raster.jobs.classify import Classification
-from .canvas import BLUE, GREY, show_image
+from .canvas import show_image
 from .page import Picture
 from .spectra import BandAxis
 

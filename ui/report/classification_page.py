@@ -9,8 +9,8 @@ from ...core.mixture import PEAKED
 from ...raster.jobs.classify import Classification
 from ..wording import percent
 from . import classification_figures as figures
-from .model_page import provenance_section, subtitle
 from .page import Page, Section, Table, Text
+from .provenance import provenance_section, subtitle
 
 _NONE = "–"
 

@@ -8,15 +8,16 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...core.bands import listing
+from ...core.colours import BLUE, ORANGE
 from ...core.comparison import ALIKE_DEGREES, Comparison
 from ...core.contributions import contribution_percent
 from ...core.eigen_table import EigenTable
 from ..sentences import pattern_sentence
 from ..wording import fixed, significant
 from . import component_figures, tables
-from .canvas import BLUE, ORANGE, short
-from .model_page import bands_used, made_by
+from .canvas import short
 from .page import Facts, Item, Page, Picture, Section, Table, Text
+from .provenance import bands_used, made_by
 from .spectra import BandAxis
 
 if TYPE_CHECKING:

@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...core.bands import Band
+from ...core.colours import BLUE, GREY, ORANGE, VERMILION
 from ...core.contributions import contribution_percent
 from ...core.model import Model
 from ...core.rank import compression_ratio, reconstruction_error
-from .canvas import BLUE, GREY, ORANGE, VERMILION, show_image
+from .canvas import plain_log_labels, show_image
 from .page import Picture
 from .spectra import BandAxis
 
@@ -75,8 +76,7 @@ def scree(model: Model) -> Picture:
         numbers, percent = np.arange(1, count + 1), model.percent[:count]
         style = {"marker": "o", "markersize": 3.5, "linewidth": 1.2}
         shares.semilogy(numbers, np.where(percent > 1e-12, percent, np.nan), color=BLUE, **style)
-        shares.yaxis.set_major_formatter(lambda value, _: f"{value:g}")
-        shares.yaxis.set_minor_formatter("")
+        plain_log_labels(shares)
         shares.set(xlabel="Component", ylabel="Variance (%)", title="Scree")
         total.plot(numbers, np.cumsum(percent), color=VERMILION, **style)
         total.ticklabel_format(axis="y", useOffset=False)

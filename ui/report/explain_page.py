@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ...core.colours import GREY
 from ...core.contributions import has_variance, terms
 from ...core.model import Model
 from ...raster.jobs.explain import Explanation
 from ..sentences import pixel_sentence
 from ..wording import significant
 from .band_figures import draw_mean_spectrum
-from .canvas import GREY
-from .model_page import subtitle
 from .page import Item, Page, Picture, Section, Table, Text
+from .provenance import subtitle
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

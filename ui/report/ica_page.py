@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ...core.colours import BLUE, GREY, ORANGE
 from ...core.ica import TOLERANCE, convergence_warning
 from ...core.model import Model
 from ...raster.preview import Preview
 from ..wording import fixed
-from .canvas import BLUE, GREY, ORANGE
+from .canvas import plain_log_labels
 from .feature_page import LONG_TAIL_FACT, MOST_OPEN_ROWS, count_fact, sample_fact
 from .model_page import model_page
 from .page import Facts, Page, Picture, Section, Table, Text
@@ -56,8 +57,7 @@ def _figure(model: Model) -> Picture:
         turns = _degrees(np.maximum(details["largest_turns"], _FINEST_TURN))
         search.semilogy(np.arange(1, len(turns) + 1), turns, ".-", color=BLUE, markersize=2)
         search.axhline(_degrees(TOLERANCE), color=GREY, linewidth=0.8, linestyle="--")
-        search.yaxis.set_major_formatter(lambda value, _: f"{value:g}")
-        search.yaxis.set_minor_formatter("")
+        plain_log_labels(search)
         search.set(xlabel="Iteration", ylabel="Largest turn of a direction (°)")
         for axes in (features, search):
             axes.locator_params(axis="x", integer=True, nbins=8)

@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ...core.colours import BLUE, GREY, VERMILION
 from ...core.mnf import noise_free_warning, snr_text
 from ...core.model import Model
 from ...raster.preview import Preview
 from ..wording import fixed
-from .canvas import BLUE, GREY, VERMILION
+from .canvas import plain_log_labels
 from .feature_page import MOST_OPEN_ROWS
 from .model_page import model_page
 from .page import Item, Page, Picture, Section, Table, Text
@@ -57,8 +58,7 @@ def _figure(model: Model, snr: np.ndarray) -> Picture:
         bands.set_ylabel("Standard deviation")
         for axes in (components, bands):
             axes.set_yscale("log")
-            axes.yaxis.set_major_formatter(lambda value, _: f"{value:g}")
-            axes.yaxis.set_minor_formatter("")
+            plain_log_labels(axes)
             axes.legend(loc="lower right", bbox_to_anchor=(1, 0.97), ncol=2)
 
     caption = "Left: the SNR of the leading components. Right: the noise in each band."

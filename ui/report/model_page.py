@@ -2,23 +2,20 @@
 
 from __future__ import annotations
 
-import configparser
 from collections.abc import Sequence
 
 import numpy as np
 
-from ...core.bands import Band, listing, number_ranges
 from ...core.contributions import has_variance
-from ...core.model import History, Model
+from ...core.model import Model
 from ...core.pca import STANDARDIZED, UNSTANDARDIZED
 from ...core.pixels import Pixels
-from ...raster.metadata import file_name
 from ...raster.preview import Preview
-from ...raster.resources import RESOURCES
 from ..sentences import component_sentence
 from ..wording import MANY_BANDS, percent
 from . import band_figures, component_figures, tables
-from .page import Facts, Item, Page, Section, Text
+from .page import Item, Page, Section, Text
+from .provenance import bands_used, provenance_section, subtitle
 
 _PCA = {
     UNSTANDARDIZED: ("Unstandardized PCA", "Eigenvectors of the covariance matrix"),
@@ -64,39 +61,6 @@ def preview_scores(model: Model, preview: Preview, count: int) -> np.ndarray:
     """Images (components, rows, columns) of the first `count` components."""
     scores = Pixels.of(preview.values).project(model.forward(range(count)), "float64")
     return scores.reshape(count, *preview.image.shape[1:])
-
-
-def subtitle(history: History) -> str:
-    return listing([file_name(path) for path in history.inputs], 2)
-
-
-def provenance_section(
-    history: History,
-    pixel_count: float,
-    facts: Sequence[tuple[str, str]] = (),
-    unit: str = "Pixels",
-) -> Section:
-    """`facts` are the method's own settings."""
-    total = history.grid_pixel_count
-    of_total = f" of {total:,} ({percent(100 * pixel_count / total)})" if total else ""
-    pairs = [("Inputs", listing(history.inputs, 30))] if history.inputs else []
-    pairs += [(f"{unit} used", f"{pixel_count:,.0f}{of_total}"), *facts, ("Made by", made_by())]
-    items: list[Item] = [Facts(pairs), *map(Text, history.notes)]
-    if history.command:
-        items += [Text("To repeat it", "heading"), Text(history.command, "code")]
-    return Section("What was done", items)
-
-
-def bands_used(bands: Sequence[Band]) -> str:
-    if len(bands) < MANY_BANDS:
-        return ", ".join(band.name for band in bands)
-    return f"{len(bands)}, at positions {number_ranges([band.number for band in bands])}"
-
-
-def made_by() -> str:
-    metadata = configparser.ConfigParser()
-    metadata.read(RESOURCES.parent / "metadata.txt", encoding="utf-8")
-    return f"Raster PCA {metadata['general']['version']}"
 
 
 def _summary(model: Model, scores: np.ndarray | None, shown: int) -> Section:

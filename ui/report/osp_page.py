@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ...core.colours import PALETTE
 from ...core.model import Model
 from ...raster.preview import Preview
 from ..wording import fixed, significant
-from .canvas import PALETTE, show_image
+from .canvas import show_image
 from .feature_page import MOST_OPEN_ROWS, count_fact
 from .model_page import model_page, preview_scores
 from .page import Facts, Page, Picture, Section, Table

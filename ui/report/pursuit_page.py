@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ...core.colours import SKY
 from ...core.model import Model
 from ...core.pursuit import BIN_WIDTH, EDGES
 from ...raster.preview import Preview
 from ..wording import fixed
-from .canvas import SKY
 from .feature_page import LONG_TAIL_FACT, MOST_OPEN_ROWS, count_fact, sample_fact
 from .model_page import model_page
 from .page import Facts, Page, Picture, Section, Table

@@ -7,15 +7,16 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...core.bands import number_ranges
+from ...core.colours import BLUE, GREY, VERMILION
 from ...core.pixels import Pixels
 from ...core.reconstruction import DIFFERENCE, ERROR, RESTORED, rebuild
 from ...raster.jobs.reconstruct import Reconstruction
 from ..styles import stretch, true_colour
 from ..wording import MANY_BANDS, fixed, percent, significant
 from . import component_figures, tables
-from .canvas import BLUE, GREY, VERMILION, show_image
-from .model_page import provenance_section, subtitle
+from .canvas import show_image
 from .page import Item, Page, Picture, Section, Table, Text
+from .provenance import provenance_section, subtitle
 from .spectra import BandAxis
 
 if TYPE_CHECKING:

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...core.bands import listing, number_ranges
+from ...core.colours import PALETTE
 from ...core.model import Model
 from ...raster.preview import Preview
 from ..wording import fixed
-from .canvas import PALETTE
+from .canvas import plain_log_labels
 from .model_page import model_page
 from .page import Page, Picture, Section, Table, Text
 from .spectra import BandAxis
@@ -61,8 +62,7 @@ def _figure(model: Model) -> Picture:
                 name = details["segment_names"][index]
                 ranking.plot(its + 1, model.percent[its], "o", color=colour, label=name)
         ranking.set(xlabel="Feature", ylabel="Variance (%)")
-        ranking.yaxis.set_major_formatter(lambda value, _: f"{value:g}")
-        ranking.yaxis.set_minor_formatter("")
+        plain_log_labels(ranking)
         ranking.locator_params(axis="x", integer=True)
         ranking.legend(loc="upper right")
 

@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ...core.bands import Band
+from ...core.colours import BLUE, GREY, PALETTE, VERMILION
 from ...core.model import Model
 from ...core.series import vegetation_vector
 from ...raster.jobs.timeseries import Series, gap_rule, gap_summary
 from ...raster.timeline import days_of
 from ..directions import hue
 from ..styles import stretch
-from .canvas import BLUE, GREY, NO_DATA, PALETTE, VERMILION
+from .canvas import NO_DATA
 from .model_page import model_page, preview_scores
 from .page import Item, Page, Picture, Section, Text
 

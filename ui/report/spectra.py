@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ...core.bands import Band
+from ...core.colours import BLUE, GREY, VERMILION
 from ..wording import MANY_BANDS, fixed, spectral_order, stretches
-from .canvas import BLUE, GREY, VERMILION, short
+from .canvas import short
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -6,14 +6,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ...core.colours import BLUE
 from ...core.pixels import Pixels
 from ...raster.jobs.decorrelate import Stretch
 from ..styles import true_colour
 from ..wording import fixed
 from . import tables
-from .canvas import BLUE, short, show_image
-from .model_page import provenance_section, subtitle
+from .canvas import short, show_image
 from .page import Item, Page, Picture, Section, Text
+from .provenance import provenance_section, subtitle
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -25,7 +26,7 @@ def stretch_page(stretch: Stretch) -> Page:
     model, matrix = stretch.model, stretch.projection.matrix
     names = [band.name for band in model.bands]
     divisor = np.outer(model.moments.divisor, model.moments.divisor)
-    after = matrix @ model.moments.covariance @ matrix.T / divisor
+    after = model.moments.transformed(matrix).covariance / divisor
     pairs = np.triu_indices(len(names), 1)
     lead = (
         f"The strongest correlation among {len(names)} bands was "

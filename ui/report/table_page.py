@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...core.bands import listing
+from ...core.colours import BLUE, GREY, VERMILION
 from ...core.contributions import has_variance
 from ...core.model import Model
 from ...core.pca import STANDARDIZED
@@ -17,9 +18,9 @@ from ...raster.jobs.table import Scored
 from ..wording import MANY_BANDS, group_name, joined, percent, same_sign_groups
 from . import band_figures, component_figures, tables
 from .biplot import MOST_NAMED, biplot, groups_in
-from .canvas import BLUE, GREY, VERMILION, short
-from .model_page import provenance_section, subtitle
+from .canvas import short
 from .page import Item, Page, Picture, Section, Text
+from .provenance import provenance_section, subtitle
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -10,8 +10,8 @@ from scipy.stats import rankdata
 from raster_pca.core.errors import PcaError
 from raster_pca.raster import engine
 from raster_pca.raster.bare_ground import Masking
+from raster_pca.raster.findings import Anomalies
 from raster_pca.raster.imagery import Imagery
-from raster_pca.raster.jobs.alteration_map import Anomalies
 from raster_pca.raster.jobs.apply import apply
 from raster_pca.raster.jobs.crosta import alteration, crosta
 from raster_pca.raster.jobs.extract import Outputs

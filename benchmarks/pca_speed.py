@@ -8,6 +8,7 @@ from __future__ import annotations
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -18,11 +19,13 @@ from timing import FOLDER, WARM, compare, start_qgis
 from workloads import WORKLOADS
 
 from raster_pca.api import Imagery, Run
+from raster_pca.core.blas import one_blas_thread
 from raster_pca.raster.engine import Engine
 from raster_pca.raster.screening import open_scene
 from raster_pca.raster.writer import RasterSpec
 
 ORFEO = "otbcli_DimensionalityReduction"
+PIECE_PIXELS = 1160
 
 
 def ours(files: list[Path], components: int, folder: Path) -> None:
@@ -38,11 +41,25 @@ def io_floor(files: list[Path], components: int, folder: Path) -> None:
     """Both passes through our engine, with no statistics and no projection."""
     with Run() as run, Engine(open_scene(Imagery(files), run), run, reread=True) as engine:
         spec = RasterSpec(folder / "out.tif", [""] * components)
-        run.files.claim(spec.path)
+        run.files.claim(folder / "out.tif")
         ones = np.ones(
             (components, max(engine.fold(lambda block: block.window.size, 0))), "float32"
         )
         engine.write(lambda block: [ones[:, : block.window.size]], [spec])
+
+
+def products_alone(dtype: str, files: list[Path], components: int, folder: Path) -> None:
+    """The BLAS calls behind the covariance and the scores, on values that are already in cache."""
+    cube = gdal.Open(str(files[0]))
+    piece = np.ones((cube.RasterCount, PIECE_PIXELS), dtype)
+    weights, single = np.ones((components, len(piece)), "float32"), piece.astype("float32")
+
+    def products(_: int) -> None:
+        np.dot(piece, piece.T)
+        np.dot(weights, single)
+
+    with one_blas_thread(), ThreadPoolExecutor(Run().threads) as pool:
+        list(pool.map(products, range(cube.RasterXSize * cube.RasterYSize // PIECE_PIXELS)))
 
 
 def scikit_learn(files: list[Path], components: int, folder: Path) -> None:
@@ -97,6 +114,9 @@ def main(names: list[str]) -> None:
     for name in names:
         workload = WORKLOADS[name]
         tools = {"Raster PCA": ours, "I/O floor": io_floor}
+        if name in ("C", "D") and WARM:
+            tools["products alone"] = partial(products_alone, "float64")
+            tools["the same in float32"] = partial(products_alone, "float32")
         if name == "S2":
             tools["gdalwarp + scikit-learn"] = warp_then_scikit_learn
         else:

@@ -1,6 +1,6 @@
-"""Ten times workload A under a cap on memory, and 100 runs in one QGIS. Needs 30 GB of disk.
+"""Ten times workloads A and B under a cap on memory, and hundreds of runs in one QGIS.
 
-scripts/python benchmarks/scale.py
+scripts/python benchmarks/scale.py    # needs 45 GB of disk
 """
 
 from __future__ import annotations
@@ -8,69 +8,78 @@ from __future__ import annotations
 import gc
 import os
 import resource
-import shutil
 import tempfile
-from dataclasses import replace
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from algorithm_speed import cases
 from osgeo import gdal
+from pca_speed import io_floor, ours
 from timing import FOLDER, compare, start_qgis
-from workloads import LANDSAT, TILED, WORKLOADS, Scene
-
-from raster_pca import api
+from workloads import DEFLATE, LANDSAT, TILED, WORKLOADS, Scene
 
 TIMES = 10
 CAP_BYTES = 1 << 30
+ROUNDS = 20
+Job = Callable[[list[Path], int, Path], None]
 
 
-def ten_scenes(one: Path) -> Path:
-    """Workload A, ten times over, as one tiled file."""
-    path = FOLDER / "a_times_10.tif"
+def ten_times(one: Path, options: list[str]) -> Path:
+    """The same scene ten times over, as one file."""
+    path = one.with_name(f"times_{TIMES}_{one.name}")
     if not path.exists():
         source = gdal.Open(str(one))
-        tall = replace(LANDSAT, height=TIMES * LANDSAT.height)
-        copy = gdal.GetDriverByName("GTiff").Create(
-            str(path), tall.width, tall.height, tall.bands, gdal.GDT_UInt16, TILED
-        )
-        for number in range(1, tall.bands + 1):
+        size = source.RasterXSize, TIMES * source.RasterYSize, source.RasterCount
+        copy = gdal.GetDriverByName("GTiff").Create(str(path), *size, gdal.GDT_UInt16, options)
+        for number in range(1, source.RasterCount + 1):
             copy.GetRasterBand(number).SetNoDataValue(0)
         cube = source.ReadAsArray()
         for index in range(TIMES):
-            copy.WriteArray(cube, 0, index * LANDSAT.height)
+            copy.WriteArray(cube, 0, index * source.RasterYSize)
             copy.FlushCache()
     return path
 
 
-def capped(path: Path, folder: Path) -> None:
+def in_turn(job: Job, files: list[Path], times: int, folder: Path) -> None:
+    """Every result is kept, so that small and large runs put as much on the disk."""
     in_use = int(Path("/proc/self/statm").read_text().split()[5]) * resource.getpagesize()
     resource.setrlimit(resource.RLIMIT_DATA, (in_use + CAP_BYTES, resource.RLIM_INFINITY))
-    api.pca(path, folder / "out.tif")
+    for _ in range(times):
+        job(files, LANDSAT.bands, Path(tempfile.mkdtemp(dir=folder)))
 
 
 def creep() -> None:
+    """Every algorithm in turn, with a report once in each round."""
     import processing
 
-    scene = str(Scene(1000, 1000, 6).write(FOLDER / "creep.tif", ["COMPRESS=LZW"]))
-    folder = tempfile.mkdtemp(dir=FOLDER)
-    for count in range(1, 101):
-        outputs = {"OUTPUT": f"{folder}/out.tif", "MODEL": f"{folder}/model.json"}
-        outputs |= {"REPORT": f"{folder}/report.html"} if count % 10 == 1 else {}
-        processing.run("pca:unstandardized", {"INPUT": [scene], **outputs})
-        if count in (20, 60, 100):
-            gc.collect()
-            pages = int(Path("/proc/self/statm").read_text().split()[1])
-            files = len(os.listdir("/proc/self/fd"))
-            megabytes = pages * resource.getpagesize() >> 20
-            print(f"After {count} runs: {megabytes} MB, {files} open files", flush=True)
-    shutil.rmtree(folder)
+    with tempfile.TemporaryDirectory(dir=FOLDER) as folder:
+        calls = [*cases(Scene(1000, 1000, 6, collar=True), Path(folder)).items()]
+        for turn in range(1, ROUNDS + 1):
+            for name, (parameters, _) in calls:
+                report = {"REPORT": f"{folder}/report.html"} if name == "standardized" else {}
+                processing.run(f"pca:{name}", {**parameters, **report})
+            if turn == 1 or turn % 5 == 0:
+                gc.collect()
+                pages = int(Path("/proc/self/statm").read_text().split()[1])
+                print(
+                    f"After {turn * len(calls)} runs: {pages * resource.getpagesize() >> 20} MB, "
+                    f"{len(gc.get_objects()):,} objects, {len(os.listdir('/dev/fd'))} open files",
+                    flush=True,
+                )
 
 
 if __name__ == "__main__":
     FOLDER.mkdir(exist_ok=True)
-    (one,) = WORKLOADS["A"].make(FOLDER)
-    contenders = {"A": partial(capped, one), "10 x A": partial(capped, ten_scenes(one))}
-    compare("Scale, with 1 GB of memory allowed above idle", contenders, repeats=1)
+    for name, options in (("A", TILED), ("B", DEFLATE)):
+        small = WORKLOADS[name].make(FOLDER)
+        large = [ten_times(path, options) for path in small]
+        contenders = {
+            f"{name}, {TIMES} runs": partial(in_turn, ours, small, TIMES),
+            f"{TIMES} x {name}": partial(in_turn, ours, large, 1),
+            f"{TIMES} x {name}, I/O floor": partial(in_turn, io_floor, large, 1),
+        }
+        compare("With 1 GB of memory allowed above idle", contenders, start_up=start_qgis)
     qgis = start_qgis()
     creep()
     os._exit(0)  # QGIS can crash while Python tears it down

@@ -61,18 +61,22 @@ def compare(
     return medians
 
 
-def start_qgis() -> object:
+def start_qgis(plugin: bool = True) -> object:
     from processing.core.Processing import Processing
     from qgis.core import QgsApplication
-
-    from raster_pca import classFactory
 
     application = QgsApplication([], False)
     application.initQgis()
     Processing.initialize()
+    return application, plugin and load_plugin()
+
+
+def load_plugin() -> object:
+    from raster_pca import classFactory
+
     plugin = classFactory(None)
     plugin.initProcessing()
-    return application, plugin
+    return plugin
 
 
 def _measure(contender: Contender, start_up: Callable[[], object] | None) -> Timing:

@@ -27,11 +27,16 @@ class OpenFiles:
         self, file: RasterFile, indices: Sequence[int], window: Window, out: np.ndarray
     ) -> None:
         """Fill `out` (bands, rows, columns), whatever its type and strides."""
-        wholes = self._whole_bands(file, indices, out.dtype) if file.in_one_piece else []
-        if not wholes:
+        spool = self._spool
+        if not (spool and file.in_one_piece and self._keep_whole(spool, file, indices, out.dtype)):
             self._fill(file, indices, window, out)
-        for band, whole in zip(out, wholes):
-            band[:] = whole[window.within(file.grid.whole)]
+            return
+        for index, band in zip(indices, out):
+            kept = spool.get((file, index, out.dtype))
+            if kept:
+                band[:] = kept[0][window.within(file.grid.whole)]
+            else:
+                self._fill(file, [index], window, band[None])
 
     def masked(self, file: RasterFile, mask: tuple[int, bool], window: Window) -> np.ndarray:
         """True where an alpha band or a band's mask hides the pixel."""
@@ -54,14 +59,14 @@ class OpenFiles:
             if dataset.ReadAsArray(*window, buf_obj=buffer, band_list=list(indices)) is None:
                 raise RuntimeError("a block is missing")  # direct I/O fails without saying so
 
-    def _whole_bands(
-        self, file: RasterFile, indices: Sequence[int], dtype: np.dtype
-    ) -> list[np.ndarray]:
-        """Decoded once into scratch space, if there is room: GDAL's cache may not hold them all."""
-        spool, grid = self._spool, file.grid.whole
-        absent = [index for index in indices if not (spool and (file, index, dtype) in spool)]
-        if not spool or not spool.has_room(len(absent) * grid.size * dtype.itemsize):
-            return []
+    def _keep_whole(
+        self, spool: Spool, file: RasterFile, indices: Sequence[int], dtype: np.dtype
+    ) -> bool:
+        """Decode them into scratch space, if there is room: GDAL's cache may not hold them all."""
+        grid = file.grid.whole
+        absent = [index for index in indices if (file, index, dtype) not in spool]
+        if not spool.has_room(len(absent) * grid.size * dtype.itemsize):
+            return False
         for index in absent:
             values = np.empty((1, *grid.shape), dtype)
             self._fill(file, [index], grid, values)
@@ -69,8 +74,7 @@ class OpenFiles:
             if index == absent[-1] or not file.pixel_interleaved:
                 with self._reading(file, grid) as dataset:
                     dataset.FlushCache()
-        wholes = [whole for index in indices for whole in spool.get((file, index, dtype)) or ()]
-        return wholes if len(wholes) == len(indices) else []
+        return True
 
     @contextmanager
     def _reading(self, file: RasterFile, window: Window) -> Iterator[gdal.Dataset]:

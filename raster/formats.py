@@ -15,7 +15,8 @@ from .windows import Tiling
 
 # Formats that hold many float bands and can be written in pieces.
 DRIVERS = {"tif": "GTiff", "tiff": "GTiff", "img": "HFA", "dat": "ENVI", "bsq": "ENVI"}
-_FOR_FLOATS_ONLY = ("PREDICTOR=3", "NBITS")
+# GDAL refuses the first for bytes, and the others could change a class.
+_FOR_FLOATS_ONLY = ("PREDICTOR=3", "NBITS", "MAX_Z_ERROR", "DISCARD_LSB", "JXL_")
 
 
 def driver_for(path: PathLike) -> gdal.Driver:

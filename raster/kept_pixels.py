@@ -25,7 +25,7 @@ class KeptPixels:
         self._tiling = tiling
         self._spool = spool
         self._costly = costly
-        self._empty: set[Window] = set()
+        self._empty: dict[Window, int] = {}  # with their number of bands
         self._gain = self._offset = np.empty(0)
 
     def get(self, window: Window, again: bool = True) -> Pixels:
@@ -42,15 +42,15 @@ class KeptPixels:
         return pixels
 
     def keep(self, tile: Window, pixels: Pixels) -> None:
-        self._gain, self._offset = pixels.gain, pixels.offset
         if not pixels.valid.any():
-            self._empty.add(tile)
+            self._empty[tile] = len(pixels.stored)
         elif self._costly:
+            self._gain, self._offset = pixels.gain, pixels.offset
             self._spool.keep((self, tile), pixels.stored, pixels.valid)
 
     def _kept(self, tile: Window) -> Pixels | None:
         if tile in self._empty:
-            return Pixels.missing(len(self._gain), tile.size)
+            return Pixels.missing(self._empty[tile], tile.size)
         arrays = self._spool.get((self, tile))
         return Pixels(arrays[0], arrays[1], self._gain, self._offset) if arrays else None
 

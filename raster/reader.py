@@ -19,6 +19,7 @@ from .validity import invalid_values
 
 # From this many bands on, pixel-interleaved values are faster to use as they lie on disk.
 _MANY_BANDS = 16
+_MOST_VALUES_AT_ONCE = 16 << 20  # windows allow for the bands of INPUT, but not for those of MASK
 
 
 @dataclass(frozen=True)
@@ -108,13 +109,22 @@ def _read(files: OpenFiles, part: Part, window: Window) -> np.ndarray:
     values = np.empty((len(indices), *window.shape), part.dtype)
     for rows, band in runs:
         if _is_plainly_interleaved(band.file):
-            # numpy parts the bands up to eight times as fast as GDAL's direct I/O does.
-            whole = _as_on_disk(files, band.file, window, part.dtype)
-            for image, index in zip(values[rows], indices[rows]):
-                image[:] = whole[..., index - 1]
+            _part_bands(files, band.file, indices[rows], window, values[rows])
         else:
             files.read(band.file, indices[rows], window, values[rows])
     return values
+
+
+def _part_bands(
+    files: OpenFiles, file: RasterFile, indices: Sequence[int], window: Window, out: np.ndarray
+) -> None:
+    """numpy parts interleaved bands up to eight times as fast as GDAL's direct I/O does."""
+    rows = max(_MOST_VALUES_AT_ONCE // (window.width * file.band_count), 1)
+    for top in range(0, window.height, rows):
+        strip = Window(window.left, window.top + top, window.width, rows).clipped(window)
+        whole = _as_on_disk(files, file, strip, out.dtype)
+        for image, index in zip(out, indices):
+            image[top : top + rows] = whole[..., index - 1]
 
 
 def _is_plainly_interleaved(file: RasterFile) -> bool:

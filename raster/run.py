@@ -58,11 +58,10 @@ class Run:
 
     def __exit__(self, kind: type | None, error: BaseException | None, _trace: object) -> None:
         self._depth -= 1
+        self.spool.reset()  # no job needs what another has kept
         if self._depth:
             return
         files, self.files = self.files, Staging()
-        self.spool.close()
-        self.spool = Spool()
         try:
             if kind is None:
                 self.advance(1)

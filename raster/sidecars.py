@@ -20,24 +20,24 @@ _AFTER_THE_NAME = (
     "-shm",
     "-journal",
 )
-_SHAPEFILE_INDEXES = (".qix", ".sbn", ".sbx")
-# These replace the extension, so they may belong to a namesake. GDAL knows which.
-_IF_LISTED = (".aux", ".rrd", ".ige", ".rde", ".sta")
+_IN_PLACE_OF = {
+    ".shp": (".qix", ".sbn", ".sbx"),
+    ".img": (".ige",),
+    ".dat": (".sta",),
+    ".bsq": (".sta",),
+}
 
 
 def describing(path: Path) -> list[Path]:
     """The statistics, overviews, masks, indexes, journals and style of ours that it has."""
     found = [path.with_name(path.name + ending) for ending in _AFTER_THE_NAME]
-    if path.suffix.lower() == ".shp":
-        found += [path.with_suffix(suffix) for suffix in _SHAPEFILE_INDEXES]
+    found += [path.with_suffix(suffix) for suffix in _IN_PLACE_OF.get(path.suffix.lower(), ())]
+    overviews = path.with_suffix(".aux")  # ERDAS's, for any format, so it may be a namesake's
+    if _owner_of(overviews) == path.name:
+        found.append(overviews)
     style = path.with_suffix(".qml")
     if path.suffix.lower() in _RASTERS and path.exists() and is_our_style(style):
         found.append(style)
-    candidates = [path.with_suffix(suffix) for suffix in _IF_LISTED]
-    if any(file.exists() for file in candidates):
-        with suppress(PcaError):
-            listed = map(Path, open_raster(str(path)).GetFileList() or ())
-            found += [file for file in listed if file in candidates and file != path]
     return [file for file in found if file.is_file()]
 
 
@@ -45,3 +45,10 @@ def is_our_style(path: Path) -> bool:
     with suppress(OSError):
         return STYLE_MARK.encode() in path.read_bytes()
     return False
+
+
+def _owner_of(overviews: Path) -> str | None:
+    if overviews.is_file():
+        with suppress(PcaError):
+            return open_raster(str(overviews)).GetMetadataItem("HFA_DEPENDENT_FILE", "HFA")
+    return None

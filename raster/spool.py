@@ -30,7 +30,9 @@ class _Segment:
 @dataclass(frozen=True)
 class _Entry:
     segment: _Segment
-    arrays: Sequence[tuple[np.dtype, int, tuple[int, ...]]]  # type, position and shape
+    start: int
+    size: int
+    arrays: Sequence[tuple[tuple[int, ...], np.dtype, int]]  # shape, type and offset from `start`
 
 
 class Spool:
@@ -41,9 +43,7 @@ class Spool:
         self._entries: dict[Hashable, _Entry] = {}
         self._segments: list[_Segment] = []
         self._used, self._room = 0, 0
-        with suppress(OSError):
-            free = shutil.disk_usage(tempfile.gettempdir()).free
-            self._room = min(int(free * _SHARE_OF_FREE_SPACE), _MOST_BYTES)
+        self.reset()
 
     def __contains__(self, key: Hashable) -> bool:
         return key in self._entries
@@ -67,10 +67,8 @@ class Spool:
         with self._lock, suppress(OSError):
             entry = self._entries.get(key)
             if entry:
-                return [
-                    np.asarray(np.memmap(entry.segment.file, dtype, "r", position, shape))
-                    for dtype, position, shape in entry.arrays
-                ]
+                mapped = np.memmap(entry.segment.file, "uint8", "r", entry.start, entry.size)
+                return [np.ndarray(shape, kind, mapped, at) for shape, kind, at in entry.arrays]
         return None
 
     def drop(self, key: Hashable) -> None:
@@ -84,8 +82,15 @@ class Spool:
                     self._used -= entry.segment.used
                     entry.segment.file.close()
 
+    def reset(self) -> None:
+        """Start again with nothing kept."""
+        self.close()
+        with suppress(OSError):
+            free = shutil.disk_usage(tempfile.gettempdir()).free
+            self._room = min(int(free * _SHARE_OF_FREE_SPACE), _MOST_BYTES)
+
     def close(self) -> None:
-        """Give all space back, and keep nothing from now on."""
+        """Give all space back, and keep nothing until `reset`."""
         with self._lock:
             self._used, self._room = 0, 0
             self._entries.clear()
@@ -98,13 +103,13 @@ class Spool:
             room = max(_LEAST_FILE_BYTES, self._used * _FILE_GROWTH)
             self._segments.append(_Segment(tempfile.TemporaryFile(), room))  # noqa: SIM115
         segment, places = self._segments[-1], []
-        position = segment.file.seek(0, 2)
+        start, position = segment.file.seek(0, 2), 0
         for array in arrays:
-            places.append((array.dtype, position, array.shape))
+            places.append((array.shape, array.dtype, position))
             position += segment.file.write(array.data)
             position += segment.file.write(bytes(-position % _ALIGNMENT))
         segment.file.flush()
         segment.entries += 1
         segment.used += size
         self._used += size
-        return _Entry(segment, places)
+        return _Entry(segment, start, position, places)

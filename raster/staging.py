@@ -82,13 +82,15 @@ class Staging:
         """Put the new files in place, each in one step. If one cannot be, all are undone."""
         for folder, work in self._folders.items():
             for file in filter(Path.is_file, sorted(work.iterdir())):
+                self._check_not_input(folder / file.name)  # a driver may add files of any name
                 _check_not_cut_short(file, self._named(folder / file.name))
         with _publishing, ExitStack() as undo:
             for folder, work in self._folders.items():
                 # Sidecars go first: the main file's arrival marks the result as complete.
                 made = sorted(work.iterdir(), key=lambda file: file.suffix not in _SIDECARS)
                 for stale in {old for file in made for old in describing(folder / file.name)}:
-                    _move(stale, work / f"{stale.name}.old", stale, undo)
+                    if _identity(stale) not in self._inputs:
+                        _move(stale, work / f"{stale.name}.old", stale, undo)
                 for file in made:
                     _publish(file, folder / file.name, undo)
             undo.pop_all()

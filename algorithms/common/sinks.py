@@ -73,7 +73,7 @@ def write(
 ) -> None:
     """Write attribute rows with their geometries, unless the output is skipped."""
     path = _file(call, name)
-    target = call.parameters.get(name)
+    target: Any = call.parameters.get(name)
     if path:
         with call.run.files.writing(path) as staged:
             target = str(staged)
@@ -99,6 +99,8 @@ def write(
                 raise PcaError(f"{failing} ({sink.lastError()[:_LONGEST_REASON]}).")
         finally:
             del sink  # closes the file
+    if path and os.path.basename(made) != os.path.basename(target):  # QGIS added an extension
+        path = os.path.join(os.path.dirname(path), os.path.basename(made))
     call.destinations[name] = path or made
     if path:
         _load_when_done(call, name, path)

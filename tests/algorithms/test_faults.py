@@ -304,3 +304,24 @@ def test_input_past_a_limit_is_refused(run, name, limit, message, inputs, earlie
     monkeypatch.setattr(f"raster_pca.{limit}", 5)
     with pytest.raises(QgsProcessingException, match=message):
         run(name, **inputs, **earlier)
+
+
+def test_a_file_that_a_vector_format_adds_cannot_replace_an_input(run, originals, tmp_path):
+    scene = tmp_path / "scene.dat"
+    gdal.Translate(str(scene), str(originals / "scene.tif"), format="ENVI")
+    before = scene.read_bytes()
+    with pytest.raises(QgsProcessingException, match="would destroy the input"):
+        run("osp", INPUT=[scene], POINTS=tmp_path / "scene.tab")
+    assert scene.read_bytes() == before
+    assert os.path.exists(run("osp", INPUT=[scene], POINTS=tmp_path / "picks.mif")["POINTS"])
+
+
+@pytest.mark.parametrize(
+    ("name", "key"), [("alteration", "ANOMALIES"), ("change", "CHANGE"), ("classify", "OUTPUT")]
+)
+def test_lossy_options_never_change_a_class(run, name, key, inputs, tmp_path):
+    run(name, **inputs, **{key: tmp_path / "plain.tif"})
+    options = "COMPRESS=DEFLATE PREDICTOR=3 DISCARD_LSB=2"
+    run(name, **inputs, **{key: tmp_path / "packed.tif"}, CREATION_OPTIONS=options)
+    np.testing.assert_array_equal(*read_raster(tmp_path / "plain.tif", tmp_path / "packed.tif"))
+    assert gdal.Open(str(tmp_path / "packed.tif")).GetMetadataItem("COMPRESSION", "IMAGE_STRUCTURE")

@@ -1,6 +1,7 @@
 """Whatever goes wrong: one sentence, no partial file, and the earlier result intact."""
 
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -201,7 +202,8 @@ def test_overwriting_removes_erdas_overviews_and_our_own_style(scene, tmp_path, 
     (tmp_path / "pc.qml").write_text(STYLE_MARK)
     assert len(list(tmp_path.glob("pc.*"))) >= 3
     pca(scene, tmp_path / name, standardize=True)
-    assert not {".aux", ".rrd", ".qml"} & {file.suffix for file in tmp_path.iterdir()}
+    dataset = gdal.Open(str(tmp_path / name))
+    assert dataset.GetRasterBand(1).GetOverviewCount() == 0 and not (tmp_path / "pc.qml").exists()
 
 
 def test_overwriting_works_on_a_file_system_without_links(scene, tmp_path, monkeypatch):
@@ -212,3 +214,12 @@ def test_overwriting_works_on_a_file_system_without_links(scene, tmp_path, monke
     (tmp_path / "pc.tif").write_text("earlier")
     pca(scene, tmp_path / "pc.tif")
     assert_images(read_raster(tmp_path / "pc.tif"), svd_pca(CUBE)[2])
+
+
+def test_the_overviews_of_a_namesake_are_kept(scene, tmp_path):
+    shutil.copy(scene, tmp_path / "pc.tif")
+    with thread_option("USE_RRD", "YES"):
+        gdal.Open(str(tmp_path / "pc.tif")).BuildOverviews("NEAREST", [2])
+    for _ in range(2):
+        pca(scene, tmp_path / "pc.img")
+    assert (tmp_path / "pc.aux").exists()

@@ -109,3 +109,15 @@ def test_any_window_can_be_joined_from_kept_tiles(seed, width, height, margin):
     assert made == tiling.windows
     np.testing.assert_array_equal(joined.valid, make(window).valid)
     np.testing.assert_array_equal(joined.values(), make(window).values())
+
+
+def test_a_job_leaves_no_scratch_to_the_next_in_its_run(tmp_path):
+    with Run() as run:
+        classify(write_raster(tmp_path / "z.tif", CUBE, options=TILES), classes=2, run=run)
+        assert run.spool._used == 0 and run.spool.has_room(CUBE.nbytes)
+
+
+def test_interleaved_bands_are_parted_a_few_rows_at_a_time(tmp_path, monkeypatch):
+    monkeypatch.setattr("raster_pca.raster.reader._MOST_VALUES_AT_ONCE", 3 * CUBE[:, 0].size)
+    pca(write_raster(tmp_path / "p.tif", CUBE, options=["INTERLEAVE=PIXEL"]), tmp_path / "pc.tif")
+    assert_images(read_raster(tmp_path / "pc.tif"), svd_pca(CUBE)[2])

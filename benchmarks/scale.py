@@ -52,6 +52,8 @@ def in_turn(job: Job, files: list[Path], times: int, folder: Path) -> None:
 def creep() -> None:
     """Every algorithm in turn, with a report once in each round."""
     import processing
+    from qgis.core import QgsApplication
+    from qgis.PyQt.QtCore import QEvent
 
     with tempfile.TemporaryDirectory(dir=FOLDER) as folder:
         calls = [*cases(Scene(1000, 1000, 6, collar=True), Path(folder)).items()]
@@ -60,6 +62,8 @@ def creep() -> None:
                 report = {"REPORT": f"{folder}/report.html"} if name == "standardized" else {}
                 processing.run(f"pca:{name}", {**parameters, **report})
             if turn == 1 or turn % 5 == 0:
+                # As the desktop's event loop does: QGIS closes its vector connections only there.
+                QgsApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
                 gc.collect()
                 pages = int(Path("/proc/self/statm").read_text().split()[1])
                 print(
@@ -71,15 +75,16 @@ def creep() -> None:
 
 if __name__ == "__main__":
     FOLDER.mkdir(exist_ok=True)
+    qgis = start_qgis()
+    creep()  # first, since making the large inputs takes memory
     for name, options in (("A", TILED), ("B", DEFLATE)):
         small = WORKLOADS[name].make(FOLDER)
         large = [ten_times(path, options) for path in small]
         contenders = {
             f"{name}, {TIMES} runs": partial(in_turn, ours, small, TIMES),
             f"{TIMES} x {name}": partial(in_turn, ours, large, 1),
+            f"{name}, {TIMES} runs, I/O floor": partial(in_turn, io_floor, small, TIMES),
             f"{TIMES} x {name}, I/O floor": partial(in_turn, io_floor, large, 1),
         }
-        compare("With 1 GB of memory allowed above idle", contenders, start_up=start_qgis)
-    qgis = start_qgis()
-    creep()
+        compare("With 1 GB of memory allowed above idle", contenders, 5, start_qgis)
     os._exit(0)  # QGIS can crash while Python tears it down

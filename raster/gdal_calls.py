@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,6 +11,8 @@ from osgeo import gdal, ogr
 
 from ..core.errors import PcaError
 from .credentials import without_secrets
+
+_MOST_CAUSES = 3
 
 
 @contextmanager
@@ -39,8 +42,15 @@ def gdal_errors(failing: str, least: int = gdal.CE_Failure) -> Iterator[None]:
     finally:
         gdal.PopErrorHandler()
     if failures:
-        reason = " ".join(str(failures[0]).split()).rstrip(".")
-        raise PcaError(without_secrets(f"{failing} ({reason})") + ".")
+        raise PcaError(without_secrets(f"{failing} ({_in_short(str(failures[0]))})") + ".")
+
+
+def _in_short(message: str) -> str:
+    """GDAL's exceptions chain their causes, and may repeat one for every block that failed."""
+    kinds: dict[str, str] = {}
+    for cause in " ".join(message.split()).split("May be caused by:")[:_MOST_CAUSES]:
+        kinds.setdefault(re.sub(r"[\d .]", "", cause), cause.strip().rstrip("."))
+    return "; ".join(kinds.values())
 
 
 @contextmanager

@@ -11,7 +11,7 @@ import pytest
 from osgeo import gdal
 
 from raster_pca.api import Cancelled, Feedback, Imagery, Outputs, PcaError, Run, pca
-from raster_pca.raster.gdal_calls import thread_option
+from raster_pca.raster.gdal_calls import gdal_errors, thread_option
 from raster_pca.raster.sidecars import STYLE_MARK
 from rasters import read_raster, write_raster
 from support import assert_images, correlated_cube, disk_full_at, svd_pca
@@ -223,3 +223,16 @@ def test_the_overviews_of_a_namesake_are_kept(scene, tmp_path):
     for _ in range(2):
         pca(scene, tmp_path / "pc.img")
     assert (tmp_path / "pc.aux").exists()
+
+
+@pytest.mark.parametrize(
+    ("causes", "said"),
+    [
+        ([f"Write error at scanline {row}" for row in range(900)], "Write error at scanline 0"),
+        (["a.tif: bad block.", "Read error at 12"], "a.tif: bad block; Read error at 12"),
+    ],
+)
+def test_each_of_gdals_causes_is_told_once(causes, said):
+    with pytest.raises(PcaError) as raised, gdal_errors("Cannot go on"):
+        raise RuntimeError("\nMay be caused by: ".join(causes))
+    assert str(raised.value) == f"Cannot go on ({said})."

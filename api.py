@@ -1,36 +1,36 @@
 """Jobs on file paths, for scripts. They need GDAL but not QGIS."""
 
 from .core.errors import Cancelled, PcaError
-from .core.model import Model
-from .core.model_file import load_model, save_model
-from .core.samples import Reading
-from .raster.area import Area
-from .raster.bare_ground import Masking
-from .raster.findings import Anomalies
-from .raster.imagery import Imagery
-from .raster.jobs.apply import apply
-from .raster.jobs.change import ChangeOutputs, change
-from .raster.jobs.classify import classify
-from .raster.jobs.crosta import alteration, crosta
-from .raster.jobs.decorrelate import decorrelate
-from .raster.jobs.explain import explain
-from .raster.jobs.extract import Outputs, Result
-from .raster.jobs.ica import ica
-from .raster.jobs.inverse import inverse
-from .raster.jobs.merge import merge
-from .raster.jobs.mnf import mnf
-from .raster.jobs.osp import osp
-from .raster.jobs.pca import pca
-from .raster.jobs.pursuit import pursuit
-from .raster.jobs.reconstruct import reconstruct
-from .raster.jobs.segmented import segmented
-from .raster.jobs.stack import stack
-from .raster.jobs.table import table
-from .raster.jobs.timeseries import timeseries
-from .raster.run import Feedback, Run
-from .raster.source import Source
+from .core.model.file import load_model, save_model
+from .core.model.linear import Model
+from .core.tables.samples import Reading
+from .jobs.alteration.bare_ground import Masking
+from .jobs.alteration.crosta import alteration, crosta
+from .jobs.alteration.findings import Anomalies
+from .jobs.apply import apply
+from .jobs.change.change import ChangeOutputs, change
+from .jobs.classify.classify import classify
+from .jobs.common.extract import Outputs, Result
+from .jobs.decorrelate import decorrelate
+from .jobs.explain import explain
+from .jobs.features.ica import ica
+from .jobs.features.mnf import mnf
+from .jobs.features.osp import osp
+from .jobs.features.pursuit import pursuit
+from .jobs.features.segmented import segmented
+from .jobs.inverse import inverse
+from .jobs.merge import merge
+from .jobs.pca import pca
+from .jobs.reconstruct import reconstruct
+from .jobs.stack import stack
+from .jobs.table import table
+from .jobs.timeseries import timeseries
+from .raster.engine.run import Feedback, Run
+from .raster.geometry.area import Area
+from .raster.read.imagery import Imagery
+from .raster.read.source import Source
 from .ui.report.csv_tables import write_contributions, write_matrices
-from .ui.report.model_page import model_page
+from .ui.report.pages.model import model_page
 from .ui.report.publish import write_report
 
 __all__ = [

@@ -7,8 +7,8 @@ from qgis.PyQt.QtGui import QIcon
 
 from .algorithms import algorithm_classes
 from .algorithms.common.examples import example_models
-from .raster.formats import DRIVERS
 from .raster.resources import ICON
+from .raster.write.formats import DRIVERS
 
 
 class PcaProvider(QgsProcessingProvider):

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from importlib import import_module
-from pkgutil import iter_modules
+from pkgutil import walk_packages
 
 from .common.base import Algorithm
 
 
 def algorithm_classes() -> list[type[Algorithm]]:
-    """Every class with an id in this folder's modules."""
-    modules = [import_module(f"{__name__}.{found.name}") for found in iter_modules(__path__)]
+    """Every class with an id in this folder and those below it."""
+    modules = [import_module(found.name) for found in walk_packages(__path__, f"{__name__}.")]
     return [
         member
         for module in modules

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from ..raster.jobs.apply import apply
+from ..jobs.apply import apply
 from ..ui.translation import tr
 from .common import imagery, outputs
 from .common import parameters as p

@@ -7,11 +7,11 @@ from typing import Any
 
 from qgis.core import QgsProcessingOutputNumber
 
-from ..core.change import METHODS
-from ..raster.imagery import Imagery
-from ..raster.jobs.change import ChangeOutputs, change
+from ..core.methods.change.components import METHODS
+from ..jobs.change.change import ChangeOutputs, change
+from ..raster.read.imagery import Imagery
 from ..ui import change_styles, styles
-from ..ui.report.change_page import change_page
+from ..ui.report.pages.change import change_page
 from ..ui.translation import tr
 from .common import imagery, outputs, reports
 from .common import parameters as p

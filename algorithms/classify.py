@@ -9,12 +9,12 @@ from typing import Any
 from qgis.core import QgsProcessingOutputNumber
 
 from ..core.colours import class_colours
-from ..core.mixture_features import DEFAULT_FEATURES, MOST_FEATURES
-from ..core.mixture_fit import MOST_CLASSES
-from ..raster.jobs.classify import DEFAULT_CLASSES, Classification, classify
+from ..core.methods.classify.mixture_features import DEFAULT_FEATURES, MOST_FEATURES
+from ..core.methods.classify.mixture_fit import MOST_CLASSES
+from ..jobs.classify.classify import DEFAULT_CLASSES, Classification, classify
 from ..ui import styles
-from ..ui.report.classification_figures import CONFIDENCE_RANGE
-from ..ui.report.classification_page import classification_page
+from ..ui.report.figures.classify import CONFIDENCE_RANGE
+from ..ui.report.pages.classify import classification_page
 from ..ui.translation import tr
 from .common import imagery, outputs, reports
 from .common import parameters as p

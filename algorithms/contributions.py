@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from ..core.comparison import compare
 from ..core.errors import PcaError
-from ..raster.jobs.eigenvectors import read_eigenvectors
-from ..ui.report.comparison_page import comparison_section, comparison_sentence, table_page
+from ..core.model.comparison import compare
+from ..jobs.common.eigenvectors import read_eigenvectors
 from ..ui.report.csv_tables import write_table_contributions
-from ..ui.report.model_page import model_page
+from ..ui.report.pages.comparison import comparison_section, comparison_sentence, table_page
+from ..ui.report.pages.model import model_page
 from ..ui.translation import tr
 from .common import parameters as p
 from .common import reference, reports

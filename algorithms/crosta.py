@@ -7,11 +7,11 @@ from typing import Any
 
 from qgis.core import QgsProcessingOutputBoolean, QgsProcessingOutputNumber
 
-from ..raster.findings import GUIDED, TEXTBOOK
-from ..raster.jobs.crosta import alteration, crosta
-from ..raster.presets import target_names
+from ..jobs.alteration.crosta import alteration, crosta
+from ..jobs.alteration.findings import GUIDED, TEXTBOOK
+from ..jobs.alteration.presets import target_names
 from ..ui import styles
-from ..ui.report.alteration_page import alteration_page
+from ..ui.report.pages.alteration import alteration_page
 from ..ui.translation import tr
 from .common import anomalies, imagery, outputs, reports
 from .common import parameters as p

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from ..raster.jobs.decorrelate import decorrelate
+from ..jobs.decorrelate import decorrelate
 from ..ui import styles
-from ..ui.report.stretch_page import stretch_page
+from ..ui.report.pages.stretch import stretch_page
 from ..ui.translation import tr
 from .common import imagery, outputs, reports
 from .common import parameters as p

@@ -9,9 +9,9 @@ from typing import Any
 from qgis.core import QgsProcessingFeatureSource, QgsProcessingParameterField, QgsWkbTypes
 
 from ..core.errors import PcaError
-from ..raster.jobs.explain import Point, Term, explain
+from ..jobs.explain import Point, Term, explain
 from ..ui.layers import wkt
-from ..ui.report.explain_page import explain_page
+from ..ui.report.pages.explain import explain_page
 from ..ui.translation import tr
 from .common import imagery, outputs, reports, sinks
 from .common import parameters as p

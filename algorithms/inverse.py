@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from ..raster.jobs.inverse import inverse
-from ..raster.jobs.models import read_model
+from ..jobs.common.models import read_model
+from ..jobs.inverse import inverse
 from ..ui import styles
 from ..ui.translation import tr
 from .common import imagery, outputs

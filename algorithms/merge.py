@@ -7,8 +7,8 @@ from typing import Any
 
 from qgis.core import QgsProcessingParameterMultipleLayers
 
-from ..raster.jobs.merge import merge
-from ..ui.report.model_page import model_page
+from ..jobs.merge import merge
+from ..ui.report.pages.model import model_page
 from ..ui.translation import tr
 from .common import outputs, reports
 from .common import parameters as p

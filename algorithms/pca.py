@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any, ClassVar
 
-from ..raster.jobs.pca import pca
-from ..ui.report.model_page import model_page
+from ..jobs.pca import pca
+from ..ui.report.pages.model import model_page
 from ..ui.translation import tr
 from .common import extractor, imagery, outputs, reference, reports
 from .common import parameters as p

@@ -7,10 +7,10 @@ from typing import Any
 
 from qgis.core import QgsProcessingOutputNumber
 
-from ..core.reconstruction import DIFFERENCE, ERROR, RESTORED
-from ..raster.jobs.reconstruct import reconstruct
+from ..core.methods.reconstruction import DIFFERENCE, ERROR, RESTORED
+from ..jobs.reconstruct import reconstruct
 from ..ui import styles
-from ..ui.report.reconstruction_page import reconstruction_page
+from ..ui.report.pages.reconstruction import reconstruction_page
 from ..ui.translation import tr
 from .common import imagery, outputs, reports
 from .common import parameters as p

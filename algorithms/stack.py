@@ -7,7 +7,7 @@ from typing import Any
 
 from qgis.core import QgsProcessingParameterRasterDestination
 
-from ..raster.jobs.stack import stack
+from ..jobs.stack import stack
 from ..ui import styles
 from ..ui.translation import tr
 from .common import parameters as p

@@ -12,13 +12,13 @@ from qgis.core import (
     QgsProcessingParameterField,
 )
 
-from ..core.fields import find_fields
-from ..core.samples import AUTO, COLUMNS, ROWS, Reading
-from ..core.sheet import distinct_names
-from ..raster.jobs.table import Scored, table
-from ..raster.validity import parse_nodata
+from ..core.tables.fields import find_fields
+from ..core.tables.samples import AUTO, COLUMNS, ROWS, Reading
+from ..core.tables.sheet import distinct_names
+from ..jobs.table import Scored, table
+from ..raster.read.validity import parse_nodata
 from ..ui.layers import graduate
-from ..ui.report.table_page import table_page
+from ..ui.report.pages.table import table_page
 from ..ui.translation import tr
 from .common import outputs, reports, sheets, sinks
 from .common import parameters as p

@@ -7,9 +7,9 @@ from typing import Any
 
 from qgis.core import QgsProcessingOutputNumber, QgsProcessingParameterNumber
 
-from ..raster.jobs.timeseries import timeseries
+from ..jobs.timeseries import timeseries
 from ..ui.directions import direction_style
-from ..ui.report.series_page import series_page
+from ..ui.report.pages.series import series_page
 from ..ui.translation import tr
 from .common import imagery, outputs, reports
 from .common import parameters as p

@@ -22,12 +22,12 @@ from osgeo import gdal, gdal_array
 from sklearn.metrics import roc_auc_score
 from spectral_library import Library
 
-from raster_pca.raster.jobs import mapping
-from raster_pca.raster.jobs.crosta import crosta
-from raster_pca.raster.jobs.stack import stack
-from raster_pca.raster.presets import library_spectra
+from raster_pca.jobs import mapping
+from raster_pca.jobs.alteration.crosta import crosta
+from raster_pca.jobs.alteration.presets import library_spectra
+from raster_pca.jobs.stack import stack
+from raster_pca.raster.products.sensors import sensors
 from raster_pca.raster.resources import read_table
-from raster_pca.raster.sensors import sensors
 
 TM, OLI, S2 = "Landsat TM/ETM+", "Landsat OLI", "Sentinel-2"
 PLANTED = {

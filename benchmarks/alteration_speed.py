@@ -8,9 +8,9 @@ from pathlib import Path
 from timing import FOLDER, compare
 from workloads import WORKLOADS
 
-from raster_pca.raster.findings import Anomalies
-from raster_pca.raster.jobs.crosta import alteration
-from raster_pca.raster.jobs.pca import pca
+from raster_pca.jobs.alteration.crosta import alteration
+from raster_pca.jobs.alteration.findings import Anomalies
+from raster_pca.jobs.pca import pca
 
 
 def plain_pca(inputs: list[Path], folder: Path) -> None:

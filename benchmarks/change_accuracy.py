@@ -15,8 +15,8 @@ from osgeo import gdal, gdal_array
 from scipy import ndimage
 from sklearn.metrics import cohen_kappa_score, roc_auc_score
 
-from raster_pca.core.change import METHODS
-from raster_pca.raster.jobs.change import ChangeOutputs, change
+from raster_pca.core.methods.change.components import METHODS
+from raster_pca.jobs.change.change import ChangeOutputs, change
 
 UNLABELLED = -1
 # A name, two cubes (bands, rows, columns), and 1 for change, 0 for none or UNLABELLED.

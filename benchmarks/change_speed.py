@@ -12,8 +12,8 @@ from osgeo import gdal
 from timing import FOLDER, compare
 from workloads import LANDSAT, TILED, WORKLOADS, Scene
 
-from raster_pca.raster.jobs.change import ChangeOutputs, change
-from raster_pca.raster.jobs.pca import pca
+from raster_pca.jobs.change.change import ChangeOutputs, change
+from raster_pca.jobs.pca import pca
 
 
 @dataclass(frozen=True)

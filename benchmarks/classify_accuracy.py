@@ -23,15 +23,15 @@ from scipy.ndimage import uniform_filter
 from sklearn.cluster import KMeans
 from sklearn.mixture import GaussianMixture
 
-from raster_pca.core.mixture_features import DEFAULT_FEATURES
-from raster_pca.core.mixture_fit import STARTS
-from raster_pca.raster.jobs.classify import SAMPLE_SIZE, classify
-from raster_pca.raster.jobs.ica import ica
-from raster_pca.raster.jobs.mnf import mnf
-from raster_pca.raster.jobs.osp import osp
-from raster_pca.raster.jobs.pca import pca
-from raster_pca.raster.jobs.pursuit import pursuit
-from raster_pca.raster.jobs.segmented import segmented
+from raster_pca.core.methods.classify.mixture_features import DEFAULT_FEATURES
+from raster_pca.core.methods.classify.mixture_fit import STARTS
+from raster_pca.jobs.classify.classify import SAMPLE_SIZE, classify
+from raster_pca.jobs.features.ica import ica
+from raster_pca.jobs.features.mnf import mnf
+from raster_pca.jobs.features.osp import osp
+from raster_pca.jobs.features.pursuit import pursuit
+from raster_pca.jobs.features.segmented import segmented
+from raster_pca.jobs.pca import pca
 
 sys.path.append(str(Path(__file__).resolve().parent.parent / "tests"))
 from simulated_classes import matched_accuracy, simulated_mixture

@@ -12,9 +12,9 @@ from pathlib import Path
 from timing import FOLDER, compare
 from workloads import WORKLOADS
 
-from raster_pca.raster.jobs.classify import classify
-from raster_pca.raster.jobs.extract import Outputs
-from raster_pca.raster.jobs.pca import pca
+from raster_pca.jobs.classify.classify import classify
+from raster_pca.jobs.common.extract import Outputs
+from raster_pca.jobs.pca import pca
 
 
 def run_pca(inputs: list[Path], folder: Path) -> None:

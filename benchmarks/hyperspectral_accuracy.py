@@ -17,13 +17,13 @@ from scipy.linalg import qr
 from sklearn.decomposition import PCA, FastICA
 
 from raster_pca.core.arrays import transform
-from raster_pca.raster.jobs.extract import Outputs
-from raster_pca.raster.jobs.ica import ica
-from raster_pca.raster.jobs.mnf import mnf
-from raster_pca.raster.jobs.osp import osp
-from raster_pca.raster.jobs.pca import pca
-from raster_pca.raster.jobs.pursuit import pursuit
-from raster_pca.raster.jobs.segmented import segmented
+from raster_pca.jobs.common.extract import Outputs
+from raster_pca.jobs.features.ica import ica
+from raster_pca.jobs.features.mnf import mnf
+from raster_pca.jobs.features.osp import osp
+from raster_pca.jobs.features.pursuit import pursuit
+from raster_pca.jobs.features.segmented import segmented
+from raster_pca.jobs.pca import pca
 
 sys.path.append(str(Path(__file__).resolve().parent.parent / "tests"))
 from mixtures import planted, recovery

@@ -15,13 +15,13 @@ from osgeo import gdal
 from timing import FOLDER, compare
 from workloads import WORKLOADS
 
-from raster_pca.raster.jobs.extract import Outputs
-from raster_pca.raster.jobs.ica import ica
-from raster_pca.raster.jobs.mnf import mnf
-from raster_pca.raster.jobs.osp import osp
-from raster_pca.raster.jobs.pca import pca
-from raster_pca.raster.jobs.pursuit import pursuit
-from raster_pca.raster.jobs.segmented import segmented
+from raster_pca.jobs.common.extract import Outputs
+from raster_pca.jobs.features.ica import ica
+from raster_pca.jobs.features.mnf import mnf
+from raster_pca.jobs.features.osp import osp
+from raster_pca.jobs.features.pursuit import pursuit
+from raster_pca.jobs.features.segmented import segmented
+from raster_pca.jobs.pca import pca
 
 FEATURES = WORKLOADS["C"].components
 MOST_MEGABYTES = 500

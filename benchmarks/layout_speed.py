@@ -18,9 +18,9 @@ from workloads import DEFLATE, TILED, Scene
 
 from raster_pca.api import Area, Imagery, Outputs, pca
 from raster_pca.core.arrays import fit
-from raster_pca.core.bands import numbered_bands
-from raster_pca.core.pixels import Pixels
-from raster_pca.core.selection import select_bands
+from raster_pca.core.bands.band import numbered_bands
+from raster_pca.core.bands.selection import select_bands
+from raster_pca.core.statistics.pixels import Pixels
 
 FEW, MANY = Scene(3100, 2900, 6, seed=2), Scene(700, 650, 120, "int16", seed=3)
 MOST_COMPONENTS = 10

@@ -19,10 +19,10 @@ from timing import FOLDER, WARM, compare, start_qgis
 from workloads import WORKLOADS
 
 from raster_pca.api import Imagery, Run
-from raster_pca.core.blas import one_blas_thread
-from raster_pca.raster.engine import Engine
-from raster_pca.raster.screening import open_scene
-from raster_pca.raster.writer import RasterSpec
+from raster_pca.core.statistics.blas import one_blas_thread
+from raster_pca.raster.engine.engine import Engine
+from raster_pca.raster.engine.screening import open_scene
+from raster_pca.raster.write.writer import RasterSpec
 
 ORFEO = "otbcli_DimensionalityReduction"
 PIECE_PIXELS = 1160

@@ -10,11 +10,11 @@ from osgeo import gdal
 from timing import FOLDER, compare
 from workloads import TILED, WORKLOADS, Scene
 
-from raster_pca.raster.jobs.decorrelate import decorrelate
-from raster_pca.raster.jobs.extract import Outputs
-from raster_pca.raster.jobs.pca import pca
-from raster_pca.raster.jobs.reconstruct import reconstruct
-from raster_pca.raster.jobs.timeseries import timeseries
+from raster_pca.jobs.common.extract import Outputs
+from raster_pca.jobs.decorrelate import decorrelate
+from raster_pca.jobs.pca import pca
+from raster_pca.jobs.reconstruct import reconstruct
+from raster_pca.jobs.timeseries import timeseries
 
 SERIES = Scene(2400, 2400, 23, "int16")  # a year of 16-day composites on one MODIS tile
 CLOUD_SHARE, CLOUD_SIZE, FILL = 0.2, 40, -3000

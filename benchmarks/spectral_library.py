@@ -15,8 +15,8 @@ from pathlib import Path
 
 import numpy as np
 
+from raster_pca.raster.products.sensors import sensors
 from raster_pca.raster.resources import RESOURCES, read_table
-from raster_pca.raster.sensors import sensors
 
 CREDIT = (
     "Band averages of spectra from the USGS Spectral Library Version 7 (splib07, convolved to "

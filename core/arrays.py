@@ -11,11 +11,11 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .bands import MAX_BANDS, Band, numbered_bands
+from .bands.band import MAX_BANDS, Band, numbered_bands
 from .errors import PcaError
-from .model import Model
-from .pca import principal_components
-from .pixels import Pixels
+from .methods.pca import principal_components
+from .model.linear import Model
+from .statistics.pixels import Pixels
 
 
 def fit(

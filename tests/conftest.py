@@ -17,8 +17,8 @@ settings.load_profile("seeded")
 @pytest.fixture
 def small_windows(monkeypatch):
     """Makes the engine cut even a small raster into many blocks."""
-    monkeypatch.setattr("raster_pca.raster.windows.TARGET_VALUES", 4096)
-    monkeypatch.setattr("raster_pca.raster.windows.MOST_VALUES", 32768)
+    monkeypatch.setattr("raster_pca.raster.engine.windows.TARGET_VALUES", 4096)
+    monkeypatch.setattr("raster_pca.raster.engine.windows.MOST_VALUES", 32768)
 
 
 @pytest.fixture

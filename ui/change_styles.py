@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from ..core.colours import VERMILION
-from ..core.magnitude import CERTAIN
-from ..raster.jobs.change import ChangeResult
-from ..raster.writer import WrittenRaster
+from ..core.methods.change.magnitude import CERTAIN
+from ..jobs.change.change import ChangeResult
+from ..raster.write.writer import WrittenRaster
 from . import styles
 from .styles import Entry
 

@@ -20,7 +20,7 @@ from qgis.PyQt.QtGui import QColor
 from qgis.PyQt.QtXml import QDomDocument
 
 from ..core.colours import BLUE, VERMILION
-from ..raster.source import Source
+from ..raster.read.source import Source
 
 _QUANTILES = 5
 

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..core.bands import Band
-from ..core.contributions import has_variance
-from ..core.model import Model
+from ..core.bands.band import Band
+from ..core.model.contributions import has_variance
+from ..core.model.linear import Model
 from .wording import group_name, joined, percent, region_of, same_sign_groups
 
 _SMALLEST_SHARE = 0.08  # of the squared weights, for a band or run to be named

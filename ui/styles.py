@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.bands import Band, nearest_band
+from ..core.bands.band import Band, nearest_band
 from ..raster.resources import render
-from ..raster.sidecars import STYLE_MARK, is_our_style
-from ..raster.staging import Staging
-from ..raster.writer import WrittenRaster
+from ..raster.write.sidecars import STYLE_MARK, is_our_style
+from ..raster.write.staging import Staging
+from ..raster.write.writer import WrittenRaster
 
 _STRETCH_PERCENTILES = (2, 98)
 _NOT_LAYERS = (".qml", ".xml", ".aux", ".rrd", ".sta", ".hdr", ".tfw", ".prj", ".json", ".html")

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..core.bands import Band
+from ..core.bands.band import Band
 
 MANY_BANDS = 17  # from here on, neighbouring bands are spoken of and drawn together
 _GAP_STEPS = 2.5

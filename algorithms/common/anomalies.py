@@ -7,14 +7,14 @@ from collections.abc import Iterator
 
 from qgis.core import QgsCoordinateReferenceSystem, QgsGeometry, QgsWkbTypes
 
-from ...core.cover import VEGETATION_NDVI, WATER_MNDWI
 from ...core.errors import PcaError
-from ...raster.bare_ground import Masking
-from ...raster.findings import GUIDED, TEXTBOOK, Anomalies
-from ...raster.jobs.alteration_map import AlterationMap
-from ...raster.labelling import AUTO
-from ...raster.pixel_area import pixel_area
-from ...raster.sensors import sensors
+from ...core.methods.alteration.cover import VEGETATION_NDVI, WATER_MNDWI
+from ...jobs.alteration.alteration_map import AlterationMap
+from ...jobs.alteration.bare_ground import Masking
+from ...jobs.alteration.findings import GUIDED, TEXTBOOK, Anomalies
+from ...raster.geometry.pixel_area import pixel_area
+from ...raster.products.labelling import AUTO
+from ...raster.products.sensors import sensors
 from ...ui import styles
 from ...ui.translation import tr
 from . import imagery, outputs, reports, sinks

@@ -21,8 +21,8 @@ from qgis.PyQt.QtCore import QVariant
 
 from ...core.errors import PcaError
 from ...raster.credentials import without_secrets
-from ...raster.run import Run
-from ...raster.source import Source
+from ...raster.engine.run import Run
+from ...raster.read.source import Source
 from ...ui.layers import apply_style
 from ...ui.styles import save_style
 from .feedback import ProcessingFeedback

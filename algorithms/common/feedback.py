@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from qgis.core import QgsApplication, QgsProcessingFeedback
 
-from ...raster.run import Feedback
+from ...raster.engine.run import Feedback
 
 
 class ProcessingFeedback(Feedback):

@@ -6,8 +6,8 @@ import math
 import os
 import re
 
-from ...raster.imagery import COARSEST, FINEST, Imagery
-from ...raster.metadata import file_name
+from ...raster.read.imagery import COARSEST, FINEST, Imagery
+from ...raster.read.metadata import file_name
 from ...ui.translation import tr
 from . import parameters as p
 from .call import Call

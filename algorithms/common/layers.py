@@ -20,8 +20,8 @@ from qgis.core import (
 )
 
 from ...core.errors import PcaError
-from ...raster.area import Area
-from ...raster.source import Source
+from ...raster.geometry.area import Area
+from ...raster.read.source import Source
 from ...ui.layers import layer_source, wkt
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from qgis.core import QgsProcessingOutputNumber
 
-from ...raster.jobs.extract import Outputs, Result
+from ...jobs.common.extract import Outputs, Result
 from ...ui import styles
 from ...ui.translation import tr
 from . import parameters as p

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...core.eigen_table import COLUMNS, FROM_LABELS, ROWS
+from ...core.tables.eigen_table import COLUMNS, FROM_LABELS, ROWS
 from ...ui.translation import tr
 from . import parameters as p
 

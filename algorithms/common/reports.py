@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from ...core.model import Model
+from ...core.model.linear import Model
 from ...ui.report.csv_tables import write_contributions, write_matrices
 from ...ui.report.page import Page
 from ...ui.report.publish import write_report

@@ -23,8 +23,8 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QVariant
 
 from ...core.errors import PcaError
-from ...core.sheet import Cell, Sheet, is_default_name, sheet_of_rows
-from ...raster.delimited import SUFFIXES, read_delimited
+from ...core.tables.sheet import Cell, Sheet, is_default_name, sheet_of_rows
+from ...jobs.common.delimited import SUFFIXES, read_delimited
 from . import sinks
 from .call import Call
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from ...core.bands import listing
+from ...core.bands.band import listing
 from ...core.errors import PcaError
 from .landsat import MTL_NAME, landsat_product
 from .product import Product, files_of

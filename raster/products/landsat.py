@@ -8,12 +8,12 @@ import re
 
 from osgeo import gdal
 
-from ...core.bands import listing
+from ...core.bands.band import listing
 from ...core.errors import PcaError
-from ..dates import date_in
 from ..gdal_calls import read_text
-from ..sensors import sensors
+from ..read.dates import date_in
 from .product import MAX_METADATA_BYTES, CloudLayer, Product, ProductBand
+from .sensors import sensors
 
 MTL_NAME = re.compile(r"_MTL\.(txt|xml|json)$", re.IGNORECASE)
 

@@ -11,7 +11,7 @@ from osgeo import gdal
 
 from ...core.errors import PcaError
 from ..gdal_calls import gdal_errors
-from ..sensors import SensorBand
+from .sensors import SensorBand
 
 MAX_METADATA_BYTES = 32 << 20
 _MOST_FILES = 20_000

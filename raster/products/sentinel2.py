@@ -6,12 +6,12 @@ import os
 import re
 from collections.abc import Sequence
 
-from ...core.bands import listing
+from ...core.bands.band import listing
 from ...core.errors import PcaError
-from ..dates import date_in
 from ..gdal_calls import read_text
-from ..sensors import sensors
+from ..read.dates import date_in
 from .product import MAX_METADATA_BYTES, CloudLayer, Product, ProductBand
+from .sensors import sensors
 
 _IMAGE = re.compile(
     r"(?P<scene>.*_|)(?P<band>B0[1-9]|B1[0-2]|B8A|SCL)(?:_(?P<metres>\d0)m)?\.(?:jp2|tiff?)",

@@ -16,7 +16,7 @@ from osgeo import gdal
 from qgis.core import QgsProcessingContext, QgsProcessingException, QgsProcessingFeedback
 
 from catalogue import IDS, READ_RASTERS, WRITE_RASTERS, first_raster
-from raster_pca.core import blas
+from raster_pca.core.statistics import blas
 from rasters import read_raster
 from support import disk_full_at
 
@@ -249,7 +249,7 @@ def test_lack_of_scratch_space_changes_no_result(
 
     rewrite(first_raster(inputs), TILES)
     plenty = results("plenty")
-    monkeypatch.setattr("raster_pca.raster.spool._MOST_BYTES", 30_000)
+    monkeypatch.setattr("raster_pca.raster.engine.spool._MOST_BYTES", 30_000)
     assert results("little") == plenty
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "absent"))
     assert results("none") == plenty
@@ -294,10 +294,10 @@ def test_without_scipy_and_matplotlib(run, log, name, inputs, destinations, monk
 @pytest.mark.parametrize(
     ("name", "limit", "message"),
     [
-        ("standardized", "raster.source.MAX_BANDS", "more than the 5 bands"),
-        ("apply", "core.model_file.MAX_MODEL_BYTES", "a model may be"),
-        ("table", "raster.delimited.MAX_BYTES", "a table may be"),
-        ("explain", "raster.jobs.explain.MAX_ROWS", "more than 5 rows"),
+        ("standardized", "raster.read.source.MAX_BANDS", "more than the 5 bands"),
+        ("apply", "core.model.file.MAX_MODEL_BYTES", "a model may be"),
+        ("table", "jobs.common.delimited.MAX_BYTES", "a table may be"),
+        ("explain", "jobs.explain.MAX_ROWS", "more than 5 rows"),
     ],
 )
 def test_input_past_a_limit_is_refused(run, name, limit, message, inputs, earlier, monkeypatch):

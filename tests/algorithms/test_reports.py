@@ -16,7 +16,7 @@ from qgis.core import (
     QgsVectorLayer,
 )
 
-from raster_pca.raster.files import OpenFiles
+from raster_pca.raster.read.files import OpenFiles
 from rasters import TRANSFORM, read_raster, write_raster
 from support import assert_images, correlated_cube, data, published, svd_pca
 

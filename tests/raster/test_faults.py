@@ -12,7 +12,7 @@ from osgeo import gdal
 
 from raster_pca.api import Cancelled, Feedback, Imagery, Outputs, PcaError, Run, pca
 from raster_pca.raster.gdal_calls import gdal_errors, thread_option
-from raster_pca.raster.sidecars import STYLE_MARK
+from raster_pca.raster.write.sidecars import STYLE_MARK
 from rasters import read_raster, write_raster
 from support import assert_images, correlated_cube, disk_full_at, svd_pca
 
@@ -111,7 +111,7 @@ def test_a_killed_process_leaves_nothing_that_looks_finished(scene, tmp_path):
 
 
 def test_bad_requests_are_refused_before_the_statistics(scene, tmp_path, outputs, monkeypatch):
-    monkeypatch.setattr("raster_pca.raster.jobs.pca.survey", None)
+    monkeypatch.setattr("raster_pca.jobs.pca.survey", None)
     (tmp_path / "text.tif").write_text("not an image")
     for imagery, wanted, message in (
         (tmp_path / "text.tif", outputs, r"Cannot open .*text\.tif"),

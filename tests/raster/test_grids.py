@@ -3,8 +3,8 @@ import pytest
 from osgeo import gdal, ogr, osr
 
 from raster_pca.api import Area, Imagery, PcaError, pca
-from raster_pca.raster.files import OpenFiles
-from raster_pca.raster.grid import spatial_reference
+from raster_pca.raster.geometry.grid import spatial_reference
+from raster_pca.raster.read.files import OpenFiles
 from rasters import TRANSFORM, read_raster, write_raster
 from support import assert_eigenvalues, assert_images, correlated_cube, data, svd_pca
 

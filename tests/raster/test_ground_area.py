@@ -1,7 +1,7 @@
 import pytest
 
-from raster_pca.raster.grid import Grid, spatial_reference
-from raster_pca.raster.pixel_area import pixel_area
+from raster_pca.raster.geometry.grid import Grid, spatial_reference
+from raster_pca.raster.geometry.pixel_area import pixel_area
 
 
 @pytest.mark.parametrize(

@@ -12,12 +12,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from raster_pca.api import Feedback, Run, classify, pca
-from raster_pca.core.pixels import Pixels
-from raster_pca.raster import source, spool
-from raster_pca.raster.files import OpenFiles
-from raster_pca.raster.grid import Window
-from raster_pca.raster.kept_pixels import KeptPixels
-from raster_pca.raster.windows import Tiling
+from raster_pca.core.statistics.pixels import Pixels
+from raster_pca.raster.engine import spool
+from raster_pca.raster.engine.kept_pixels import KeptPixels
+from raster_pca.raster.engine.windows import Tiling
+from raster_pca.raster.geometry.grid import Window
+from raster_pca.raster.read import source
+from raster_pca.raster.read.files import OpenFiles
 from rasters import read_raster, write_raster
 from support import assert_images, correlated_cube, disk_full_at, svd_pca
 
@@ -118,6 +119,6 @@ def test_a_job_leaves_no_scratch_to_the_next_in_its_run(tmp_path):
 
 
 def test_interleaved_bands_are_parted_a_few_rows_at_a_time(tmp_path, monkeypatch):
-    monkeypatch.setattr("raster_pca.raster.reader._MOST_VALUES_AT_ONCE", 3 * CUBE[:, 0].size)
+    monkeypatch.setattr("raster_pca.raster.read.reader._MOST_VALUES_AT_ONCE", 3 * CUBE[:, 0].size)
     pca(write_raster(tmp_path / "p.tif", CUBE, options=["INTERLEAVE=PIXEL"]), tmp_path / "pc.tif")
     assert_images(read_raster(tmp_path / "pc.tif"), svd_pca(CUBE)[2])

@@ -3,9 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from raster_pca.core.bands import Band, numbered_bands
-from raster_pca.core.moments import Moments
-from raster_pca.core.pca import principal_components
+from raster_pca.core.bands.band import Band, numbered_bands
+from raster_pca.core.methods.pca import principal_components
+from raster_pca.core.statistics.moments import Moments
 from raster_pca.ui.sentences import component_sentence, pattern_sentence, pixel_sentence
 from raster_pca.ui.wording import stretches
 

@@ -22,9 +22,9 @@ from qgis.PyQt.QtWidgets import (
     QWidget,
 )
 
-from ...core.contributions import terms
 from ...core.errors import PcaError
-from ...raster.source import Source
+from ...core.model.contributions import terms
+from ...raster.read.source import Source
 from ..layers import wkt
 from ..sentences import component_sentence, pixel_sentence
 from ..translation import tr

@@ -9,9 +9,9 @@ from qgis.PyQt.QtGui import QImage, QPixmap, QResizeEvent
 from qgis.PyQt.QtWidgets import QLabel, QSizePolicy
 
 from ...core.arrays import fit
-from ...core.model import Model
-from ..report.canvas import house_style
-from ..report.explain_page import draw_pixel
+from ...core.model.linear import Model
+from ..report.figures.canvas import house_style
+from ..report.pages.explain import draw_pixel
 from ..translation import tr
 
 _DOTS_PER_INCH = 90

@@ -11,18 +11,18 @@ import numpy as np
 from qgis.core import QgsProject, QgsRasterLayer
 
 from ...core.errors import PcaError
-from ...core.model import Model
-from ...core.model_file import load_model
+from ...core.model.file import load_model
+from ...core.model.linear import Model
+from ...jobs.apply import scene_for_model
+from ...raster.engine.run import Run
 from ...raster.gdal_calls import gdal_errors, open_raster
-from ...raster.imagery import Imagery
-from ...raster.jobs.apply import scene_for_model
-from ...raster.metadata import file_name
-from ...raster.origin import MODEL_TAG, Origin, read_origin
-from ...raster.probe import Probe
-from ...raster.run import Run
-from ...raster.scene import Scene
-from ...raster.source import Source
-from ...raster.stack import Stack
+from ...raster.read.imagery import Imagery
+from ...raster.read.metadata import file_name
+from ...raster.read.probe import Probe
+from ...raster.read.scene import Scene
+from ...raster.read.source import Source
+from ...raster.read.stack import Stack
+from ...raster.write.origin import MODEL_TAG, Origin, read_origin
 from ..layers import layer_source
 from ..styles import Channel
 

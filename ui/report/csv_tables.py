@@ -8,12 +8,12 @@ from pathlib import Path
 
 import numpy as np
 
-from ...core.contributions import contribution_percent, correlations, loadings
-from ...core.eigen_table import EigenTable
-from ...core.model import Model
-from ...core.numbers import is_number
-from ...raster.run import Run
-from ...raster.staging import PathLike
+from ...core.model.contributions import contribution_percent, correlations, loadings
+from ...core.model.linear import Model
+from ...core.tables.eigen_table import EigenTable
+from ...core.tables.numbers import is_number
+from ...raster.engine.run import Run
+from ...raster.write.staging import PathLike
 
 CONTRIBUTION_COLUMNS = (
     "component",

@@ -5,9 +5,9 @@ from __future__ import annotations
 import configparser
 from collections.abc import Sequence
 
-from ...core.bands import Band, listing, number_ranges
-from ...core.model import History
-from ...raster.metadata import file_name
+from ...core.bands.band import Band, listing, number_ranges
+from ...core.model.linear import History
+from ...raster.read.metadata import file_name
 from ...raster.resources import RESOURCES
 from ..wording import MANY_BANDS, percent
 from .page import Facts, Item, Section, Text

@@ -7,10 +7,10 @@ import io
 from importlib.util import find_spec
 from pathlib import Path
 
+from ...raster.engine.run import Run
 from ...raster.resources import render
-from ...raster.run import Run
-from ...raster.staging import PathLike
-from .canvas import house_style
+from ...raster.write.staging import PathLike
+from .figures.canvas import house_style
 from .page import Page, Picture
 
 _SCREEN_DPI, _PRINT_DPI = 130, 300

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...core import rank
-from ...core.bands import Band
-from ...core.contributions import contribution_percent, correlations, loadings
-from ...core.model import Model
+from ...core.bands.band import Band
+from ...core.model import rank
+from ...core.model.contributions import contribution_percent, correlations, loadings
+from ...core.model.linear import Model
 from ..wording import MANY_BANDS, fixed, percent, significant
 from .page import Table
 

@@ -1,0 +1,1 @@
+"""Images as maps: their patches, and their agreement with known classes."""

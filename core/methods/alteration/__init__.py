@@ -1,0 +1,1 @@
+"""Scores that show altered rock."""

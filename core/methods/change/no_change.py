@@ -1,0 +1,169 @@
+"""What unchanged ground looks like, and how far a pixel lies from it.
+
+Values are (bands, pixels): the first date's bands, then the same bands of the second date.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from ...statistics.moments import Moments
+from ..pca import sorted_eigen
+
+MOST_ITERATIONS = 50
+_WEIGHT_TOLERANCE = 1e-3  # the mean move of a pixel's weight at which iteration stops
+_LEAST_NOISE = 0.01  # of the range of a band's middle 98 %
+_TRIAL_PIXELS, _TRIAL_DIRECTIONS, _TRIAL_ROUNDS = 4000, 3, 8
+_CLEARLY_BETTER = 0.95
+_TABLE_STEP = 1 / 512
+_PIECE_VALUES, _FEWEST_PIECE_PIXELS = 1 << 16, 1000
+
+Tick = Callable[[], object]  # called once per round, so that a run can be cancelled
+# From a covariance of both dates' bands to the weights (variates, bands) that measure change.
+Contrast = Callable[[np.ndarray], np.ndarray]
+
+
+@dataclass(frozen=True, eq=False)
+class NoChange:
+    mean: np.ndarray  # (bands,)
+    covariance: np.ndarray  # (bands, bands), the noise floor included
+    # (variates, bands): the length of `whitening @ (x - mean)` is about 1 on unchanged ground.
+    whitening: np.ndarray
+    misfit: float  # the geometric mean of the variates' variances along their principal axes
+    iterations: int
+    converged: bool
+
+    def weights(self, values: np.ndarray) -> np.ndarray:
+        """Each pixel's chi-square probability of no change."""
+        freedom = len(self.whitening)
+        scores = self.whitening @ values - (self.whitening @ self.mean)[:, None]
+        return _probability(freedom * _squares(scores), freedom)
+
+
+def fit_by_band(values: np.ndarray, tick: Tick) -> NoChange:
+    """Unchanged ground as the differences of the band pairs show it.
+
+    A flood or a burn can be so large and even that a start from all pixels takes it for noise.
+    So starts from either half of the main directions of difference are tried too.
+    """
+    few = values[:, :: values.shape[1] // _TRIAL_PIXELS + 1]
+    covariance = np.cov(few) + np.diag(noise_floor(few))
+    contrast = difference_weights(covariance)
+    directions = sorted_eigen(contrast @ covariance @ contrast.T)[1][:_TRIAL_DIRECTIONS]
+    starts = [np.ones(few.shape[1])]
+    for scores in directions @ contrast @ few:
+        starts += [1.0 * (scores <= np.median(scores)), 1.0 * (scores >= np.median(scores))]
+    plain, *others = (reweight(few, difference_weights, its, tick, _TRIAL_ROUNDS) for its in starts)
+    best = min(others, key=lambda trial: trial.misfit)
+    start = best if best.misfit < _CLEARLY_BETTER * plain.misfit else plain
+    return reweight(values, difference_weights, start.weights(values), tick)
+
+
+def reweight(
+    values: np.ndarray,
+    contrast: Contrast,
+    weights: np.ndarray,
+    tick: Tick,
+    most: int = MOST_ITERATIONS,
+) -> NoChange:
+    """From these weights on, weigh pixels by their probability of no change (Nielsen 2007).
+
+    Distances are first scaled to the median of chi-square. Without that, weights shrink the
+    variance at every step, and the fit narrows to a few pixels of the commonest cover.
+    """
+    from scipy.special import chdtri
+
+    noise, origin = np.diag(noise_floor(values)), values.mean(axis=1)
+    # In pieces that stay in the cache, and about an origin that keeps their sums from cancelling.
+    size = max(_PIECE_VALUES // len(values), _FEWEST_PIECE_PIXELS)
+    cuts = range(size, values.shape[1], size)
+    pieces = [piece - origin[:, None] for piece in np.split(values, cuts, axis=1)]
+    iterations, moved = 0, np.inf
+    while moved > _WEIGHT_TOLERANCE and iterations < most:
+        tick()
+        mean, covariance = _weighted_moments(pieces, np.split(weights / weights.sum(), cuts))
+        covariance += noise
+        variates = contrast(covariance)
+        scatter = variates @ covariance @ variates.T
+        whitening = inverse_root(scatter) @ variates
+        shift, freedom = (whitening @ mean)[:, None], len(whitening)
+        squares = np.concatenate([_squares(whitening @ piece - shift) for piece in pieces])
+        median = float(np.partition(squares, squares.size // 2)[squares.size // 2])
+        # Never below 1, or dates that agree exactly would have their rounding magnified.
+        spread = max(median / chdtri(freedom, 0.5), 1)
+        previous, weights = weights, _probability(squares / spread, freedom)
+        iterations, moved = iterations + 1, np.abs(weights - previous).mean()
+    misfit = float(spread * np.exp(np.linalg.slogdet(scatter)[1] / len(scatter)))
+    converged = bool(moved <= _WEIGHT_TOLERANCE)
+    whitening /= np.sqrt(spread * freedom)
+    return NoChange(origin + mean, covariance, whitening, misfit, iterations, converged)
+
+
+def noise_floor(values: np.ndarray) -> np.ndarray:
+    """Per band, the least variance to expect of noise.
+
+    A count more or less is no change. Nor is a sliver of the band's range, as real noise grows
+    with brightness and an estimate from the dark majority would flag the bright few.
+    """
+    ordered = np.sort(values, axis=1)
+    gaps, tail = np.diff(ordered, axis=1), values.shape[1] // 100
+    gaps[gaps == 0] = np.inf
+    step = np.minimum(gaps.min(axis=1), values.std(axis=1))
+    span = ordered[:, -1 - tail] - ordered[:, tail]
+    variance = np.maximum(step**2 / 12, (_LEAST_NOISE * span) ** 2)
+    return np.where(variance > 0, variance, 1.0)
+
+
+def inverse_root(covariance: np.ndarray) -> np.ndarray:
+    """The matrix that turns variables of this covariance into uncorrelated ones of variance 1."""
+    return np.linalg.inv(np.linalg.cholesky(covariance))
+
+
+def difference_weights(covariance: np.ndarray) -> np.ndarray:
+    """Per band pair, the second component of its two standardized dates: after less before."""
+    pairs = np.eye(len(covariance) // 2)
+    return np.hstack([-pairs, pairs]) / np.sqrt(2 * np.diag(covariance))
+
+
+def difference_correlations(weights: np.ndarray, moments: Moments, scale: np.ndarray) -> np.ndarray:
+    """(components, pairs): of each component with each pair's difference in units of `scale`."""
+    rows = np.vstack([weights, difference_weights(np.diag(scale**2))])
+    scores = moments.transformed(rows)
+    return np.clip(scores.correlation[: len(weights), len(weights) :], -1, 1)
+
+
+def _weighted_moments(
+    pieces: Sequence[np.ndarray], shares: Sequence[np.ndarray]
+) -> tuple[np.ndarray, np.ndarray]:
+    mean, power = np.zeros(len(pieces[0])), np.zeros((len(pieces[0]),) * 2)
+    for piece, share in zip(pieces, shares):
+        scaled = piece * np.sqrt(share)
+        mean += piece @ share
+        power += scaled @ scaled.T
+    return mean, power - np.outer(mean, mean)
+
+
+def _probability(squares: np.ndarray, freedom: int) -> np.ndarray:
+    """Chi-square's upper tail to 1e-6, from a table: ten times as fast as computing each value."""
+    tail, slope = _tail_table(freedom)
+    places = np.minimum(np.sqrt(squares) / _TABLE_STEP, len(slope) - 1)
+    below = places.astype(np.intp)
+    return tail.take(below) + slope.take(below) * (places - below)
+
+
+@cache
+def _tail_table(freedom: int) -> tuple[np.ndarray, np.ndarray]:
+    from scipy.special import chdtrc
+
+    # The root of chi-square lies around that of its freedom, with a deviation of about 0.7.
+    distances = np.arange(0, np.sqrt(freedom) + 30, _TABLE_STEP)
+    tail = chdtrc(freedom, distances**2)
+    return tail, np.diff(tail)
+
+
+def _squares(scores: np.ndarray) -> np.ndarray:
+    return np.einsum("vp,vp->p", scores, scores)

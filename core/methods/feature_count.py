@@ -1,0 +1,56 @@
+"""How many features OSP, pursuit and ICA extract when the user does not say."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..errors import PcaError
+from ..model.linear import Model
+from ..model.rank import FEWEST_BANDS_FOR_HYSIME, hysime, hysime_applies
+
+_FALLBACK_PERCENT = 99.9
+
+
+class FeatureCount(NamedTuple):
+    number: int
+    rule: str  # completes "The number of features is N: ..."
+
+
+def feature_count(
+    sphere: Model, components: int = 0, variance: float | None = None, *, centred: bool = True
+) -> FeatureCount:
+    """What COMPONENTS or VARIANCE asks of the sphered components, or else an estimate.
+
+    Pixels that are not `centred` may span one dimension more: that of their mean.
+    """
+    bands = len(sphere.bands)
+    available = min(sphere.component_count + (not centred), bands)
+    if components > available:
+        raise PcaError(
+            f"COMPONENTS is {components}, but the {bands} bands vary in only {available} "
+            f"independent ways: give 1 to {available}, or 0 for an estimate."
+        )
+    if components:
+        return FeatureCount(components, "as COMPONENTS asks")
+    if variance is not None:
+        return FeatureCount(sphere.count_to_keep(variance=variance), variance_rule(variance))
+    if bands < FEWEST_BANDS_FOR_HYSIME:
+        return FeatureCount(
+            available, f"all that {bands} bands allow, which are too few to tell signal from noise"
+        )
+    if not hysime_applies(sphere.moments):
+        return FeatureCount(
+            sphere.count_to_keep(variance=_FALLBACK_PERCENT),
+            f"the principal components that hold {_FALLBACK_PERCENT} % of the variance, since "
+            "the pixels are too few for HySime",
+        )
+    return FeatureCount(
+        int(np.clip(hysime(sphere.moments), 1, available)),
+        "the directions with more signal than noise, as estimated by HySime",
+    )
+
+
+def variance_rule(variance: float) -> str:
+    return f"the fewest that hold {variance:g} % of the variance, as VARIANCE asks"

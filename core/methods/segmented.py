@@ -1,0 +1,88 @@
+"""Segmented PCA (Jia and Richards 1999): PCA inside blocks of highly correlated bands."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ..bands.band import Band, number_ranges
+from ..model.linear import Model
+from ..statistics.moments import Moments
+from .pca import check_enough, sorted_eigen
+
+SEGMENTED = "segmented"
+_SEGMENT_COST = 0.025  # the share of all bands' standardized variance that a cut must gain
+_FEWEST_BANDS = 2
+
+
+def segmented_components(
+    moments: Moments, bands: Sequence[Band], segments: Sequence[Sequence[int]] | None = None
+) -> Model:
+    """The components of every segment, ranked together by variance.
+
+    `segments` lists band indices, each exactly once; by default they are found automatically.
+    """
+    check_enough(moments)
+    automatic = not segments
+    groups = [list(group) for group in segments or automatic_segments(moments.correlation)]
+    values, vectors = np.empty(len(bands)), np.zeros((len(bands), len(bands)))
+    owners = np.empty(len(bands), int)
+    for number, group in enumerate(groups):
+        values[group], vectors[np.ix_(group, group)] = sorted_eigen(
+            moments.select(group).covariance
+        )
+        owners[group] = number
+    order = np.argsort(-values, kind="stable")
+    names = [spectral_range([bands[index] for index in group]) for group in groups]
+    model = Model(
+        method=SEGMENTED,
+        bands=tuple(bands),
+        moments=moments,
+        centre=moments.mean,
+        scale=np.ones(len(bands)),
+        eigenvectors=vectors[order],
+        inverse=vectors[order].T,
+        eigenvalues=values[order],
+        prefix="SPC",
+        details={
+            "segments": [[index + 1 for index in group] for group in groups],
+            "segment_names": names,
+            "component_segments": (owners[order] + 1).tolist(),
+            "automatic": automatic,
+        },
+    )
+    shares = zip(owners[order], model.percent)
+    return replace(model, captions=tuple(f"{names[owner]}, {part:.1f}%" for owner, part in shares))
+
+
+def automatic_segments(correlation: np.ndarray) -> list[range]:
+    """The best cut into runs of neighbouring bands, by dynamic programming on |R|.
+
+    A run is worth the sum of its block of |R| over its length, which is about the standardized
+    variance that its first component holds, less a fixed cost.
+    """
+    size = len(correlation)
+    sums = np.pad(np.abs(correlation).cumsum(axis=0).cumsum(axis=1), (1, 0))
+    best, cut = np.full(size + 1, -np.inf), np.zeros(size + 1, int)
+    best[0] = 0
+    for stop in range(_FEWEST_BANDS, size + 1):
+        starts = np.arange(stop - _FEWEST_BANDS + 1)
+        block = sums[stop, stop] - 2 * sums[starts, stop] + sums[starts, starts]
+        worth = best[starts] + block / (stop - starts) - _SEGMENT_COST * size
+        cut[stop], best[stop] = worth.argmax(), worth.max()
+    segments, stop = [], size
+    while stop:
+        segments.append(range(cut[stop], stop))
+        stop = cut[stop]
+    return segments[::-1]
+
+
+def spectral_range(bands: Sequence[Band]) -> str:
+    """Such as `450-690 nm`, or `bands 1-35` where wavelengths are not known."""
+    wavelengths = [band.wavelength_nm for band in bands if band.wavelength_nm]
+    if len(wavelengths) < len(bands):
+        return f"band{'s' * (len(bands) > 1)} {number_ranges([band.number for band in bands])}"
+    ends = dict.fromkeys(f"{end:.0f}" for end in (min(wavelengths), max(wavelengths)))
+    return f"{'-'.join(ends)} nm"

@@ -1,0 +1,1 @@
+"""What a fit returns, its file, and what can be done with models alone."""

@@ -1,0 +1,1 @@
+"""Moments of pixels, and the large products that make and use them."""

@@ -1,0 +1,129 @@
+"""Eigenvectors as other software prints them, with whatever else its table says."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..bands.band import MAX_BANDS, Band
+from ..errors import PcaError
+from ..model.linear import Model
+from .labelled_matrix import LabelledMatrix, eigenvector_matrix
+
+FROM_LABELS = "from labels"
+ROWS = "rows are components"
+COLUMNS = "columns are components"
+
+_COMPONENT = re.compile(
+    r"(?:pca?|cp|ev|eig|eigen ?vectors?|(?:principal )?comp(?:onent)?s?|factor|dim|mnf|ic)"
+    r"[ ._#-]*(\d{1,4})?\b.*|(\d{1,4})(?:st|nd|rd|th)\b.*",
+    re.IGNORECASE,
+)
+_BAND = re.compile(r"(?:input )?(?:bands?|layer|channel|wavelength|variable)\b.*", re.IGNORECASE)
+_WAVELENGTH = re.compile(r"(\d{3,5}(?:\.\d+)?)(?: ?nm)?")
+
+
+@dataclass(frozen=True, eq=False)
+class EigenTable:
+    name: str
+    bands: tuple[Band, ...]
+    numbers: tuple[int, ...]  # of the components, which need not start at 1
+    eigenvectors: np.ndarray  # (components, bands), of any length
+    eigenvalues: np.ndarray | None = None
+    orientation: str = ""  # a sentence on how rows and columns were told apart
+    prefix: str = "PC"
+
+    @classmethod
+    def of(cls, model: Model, name: str) -> EigenTable:
+        numbers = tuple(range(1, model.component_count + 1))
+        return cls(
+            name, model.bands, numbers, model.eigenvectors, model.eigenvalues, "", model.prefix
+        )
+
+    @property
+    def labels(self) -> list[str]:
+        return [f"{self.prefix}{number}" for number in self.numbers]
+
+    @property
+    def unit_vectors(self) -> np.ndarray:
+        lengths = np.linalg.norm(self.eigenvectors, axis=1, keepdims=True)
+        return self.eigenvectors / np.where(lengths > 0, lengths, 1)
+
+    @property
+    def skew(self) -> float:
+        """The largest cosine between two components; about 0 for true eigenvectors."""
+        return float(np.abs(np.triu(self.unit_vectors @ self.unit_vectors.T, 1)).max())
+
+
+def parse_eigen_table(text: str, name: str, orientation: str = FROM_LABELS) -> EigenTable:
+    """`orientation` is used where neither labels nor the table's shape tell it."""
+    matrix = eigenvector_matrix(text, name)
+    in_rows, evidence = _orientation(matrix, name, orientation)
+    if not in_rows:
+        matrix = matrix.transposed()
+    count, size = matrix.values.shape
+    if not count <= size <= MAX_BANDS:
+        raise PcaError(
+            f"{name} reads as {count} components of {size} bands, which cannot be: remove rows "
+            "and columns that are not eigenvectors, and check the labels and ORIENTATION."
+        )
+    numbers = [_component_number(label) for label in matrix.row_labels]
+    if 0 in numbers or len(set(numbers)) < count:
+        numbers = list(range(1, count + 1))
+    order = np.argsort(numbers)
+    eigenvalues = matrix.row_eigenvalues
+    return EigenTable(
+        name,
+        _bands(matrix.column_labels),
+        tuple(sorted(numbers)),
+        matrix.values[order],
+        None if eigenvalues is None or eigenvalues.min() < 0 else eigenvalues[order],
+        f"{'Rows' if in_rows else 'Columns'} of {name} were read as components, {evidence}.",
+    )
+
+
+def _orientation(matrix: LabelledMatrix, name: str, asked: str) -> tuple[bool, str]:
+    rows, columns = _kind(matrix.row_labels), _kind(matrix.column_labels)
+    if rows != columns:
+        return rows > columns, "as its labels say"
+    if matrix.corner and (_COMPONENT.fullmatch(matrix.corner) or _BAND.fullmatch(matrix.corner)):
+        # ENVI Classic labels both sides "Band n" and writes "Eigenvector" in the corner.
+        return bool(_COMPONENT.fullmatch(matrix.corner)), "as its labels say"
+    if asked in (ROWS, COLUMNS):
+        return asked == ROWS, "as ORIENTATION says"
+    height, width = matrix.values.shape
+    if height != width:
+        return height < width, "since there cannot be more components than bands"
+    raise PcaError(
+        f"No labels in {name} say whether rows or columns are components: set ORIENTATION to "
+        f'"{ROWS}" (ENVI, GRASS) or "{COLUMNS}" (ERDAS, ArcGIS, MATLAB).'
+    )
+
+
+def _kind(labels: Sequence[str]) -> int:
+    """1 for component labels, -1 for band labels, 0 for none or a plain count."""
+    if all(_COMPONENT.fullmatch(label) for label in labels):
+        return 1
+    counting = list(labels) == [str(number) for number in range(1, len(labels) + 1)]
+    return 0 if counting or not any(labels) else -1
+
+
+def _component_number(label: str) -> int:
+    found = re.search(r"(?<![\d.])\d{1,4}(?![\d.])|(?<=[a-z]\.)\d{1,4}", label, re.IGNORECASE)
+    return int(found[0]) if found else 0
+
+
+def _bands(labels: Sequence[str]) -> tuple[Band, ...]:
+    wavelengths = [_WAVELENGTH.fullmatch(label) for label in labels]
+    spectral = all(found and float(found[1]) > 300 for found in wavelengths)
+    return tuple(
+        Band(
+            f"Band {label or number}" if not spectral and (label.isdigit() or not label) else label,
+            number,
+            float(found[1]) if spectral and found else None,
+        )
+        for number, (label, found) in enumerate(zip(labels, wavelengths), 1)
+    )

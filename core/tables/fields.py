@@ -1,0 +1,116 @@
+"""What a field's name says about it: a wavelength, the spectral axis, or no measurement at all."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..bands.band import listing
+from ..errors import PcaError
+
+_UNIT = r"nm|[uµμ]m|nanomet(?:er|re)s?|micromet(?:er|re)s?|microns?"
+_WAVELENGTH = re.compile(
+    r"(|[xrwbf]|wl|wv|wvl|nm|um|band|ref|refl|reflectance|rrs|sr|lambda|wavelength)[ _.]?"
+    rf"(\d+(?:[._,p]\d+)?)[ _]?\(?({_UNIT})?\)?"
+)
+_AXIS_WORD = re.compile(rf"{_UNIT}|wave(?:length)?s?|wl|wvl?|lambda|λ|wavenumbers?")
+_NM_RANGE = (200, 20000)
+_YEARS = (1900, 2100)
+_FEWEST_WAVELENGTHS = 3
+
+_IDENTIFIER = re.compile(
+    r"(?:.*[ _.-])?(?:f?id|no\.|nr|code)|id[ _.-].*|(?:object|sample|site|point|plot|class|[gou])id"
+    r"|sample(?:[ _.-]?(?:no|number))?|site|plot|station|point|index|number|cat|name"
+    r"|class|label|group|category|year|month|day|time|doy|#"
+    r"|(?:.*[ _.-])?(?:date|datetime|timestamp)(?:[ _.-].*)?|sampled|collected|acquired"
+)
+_COORDINATE = re.compile(
+    r"(?:lon|long|longitude|lat|latitude|easting|northing)(?:[ _(].*)?|[xy][ _]?(?:coord|utm).*"
+    r"|(?:point|utm|coord)[ _]?[xyen]"
+)
+_POSITION_PAIRS = ({"x", "y"}, {"row", "col"}, {"row", "column"})  # Y alone is yttrium
+_EARLIER_SCORE = re.compile(r"pc\d+(?:_\d+)?")
+
+
+def wavelengths_in(names: Sequence[str]) -> dict[int, float]:
+    """Nanometres by position, for the largest set of names like 550, X550 or 0.55 um."""
+    families: dict[tuple[str, str], dict[int, float]] = defaultdict(dict)
+    for index, name in enumerate(names):
+        found = _WAVELENGTH.fullmatch(name.strip().lower())
+        if found:
+            unit = found[3] or (found[1] if found[1] in ("nm", "um") else "")
+            families[found[1], unit][index] = float(re.sub(r"[_,p]", ".", found[2]))
+    for (_, unit), family in sorted(families.items(), key=lambda item: -len(item[1])):
+        values = np.array(list(family.values()))
+        whole = not (values % 1).any()
+        counts_or_years = whole and (values.max() < _NM_RANGE[0] or _within(values, _YEARS))
+        if len(values) >= _FEWEST_WAVELENGTHS and (unit or not counts_or_years):
+            nanometres = in_nanometres(values, unit)
+            if _within(nanometres, _NM_RANGE):
+                return dict(zip(family, nanometres.tolist()))
+    return {}
+
+
+def names_an_axis(name: str) -> bool:
+    """Whether this is a name like `nm`, `Wavelength (µm)` or `inferred_nm`."""
+    words = re.findall(r"[^\W_]+", name.lower())
+    widths = {"fwhm", "bandwidth", "width"} & set(words)
+    return not widths and bool(
+        words
+        and all(word.isalpha() or word == "1" for word in words)
+        and (words[-1] == "nm" or _AXIS_WORD.fullmatch(words[0]))
+    )
+
+
+def in_nanometres(values: np.ndarray, name: str) -> np.ndarray:
+    """Without a unit in `name`, values below 100 are micrometres."""
+    name = name.lower()
+    if "wavenumber" in name:
+        return np.round(1e7 / values, 6)
+    micro = re.search(r"[uµμ]m\b|micro", name) or ("nm" not in name and values.max() < 100)
+    return np.round(values * (1000 if micro else 1), 6)
+
+
+def no_measurement(names: Sequence[str]) -> dict[int, str]:
+    """By position, what those fields are whose numbers should not be analysed unasked."""
+    keys = [name.strip().lower() for name in names]
+    paired = {key for pair in _POSITION_PAIRS if pair <= set(keys) for key in pair}
+    reasons = {}
+    for index, key in enumerate(keys):
+        if _IDENTIFIER.fullmatch(key):
+            reasons[index] = "identifiers, classes or dates"
+        elif _COORDINATE.fullmatch(key) or (key in paired and not _is_yttrium(index, keys)):
+            reasons[index] = "coordinates"
+        elif _EARLIER_SCORE.fullmatch(key):
+            reasons[index] = "earlier scores"
+        elif key.startswith(("fwhm", "bandwidth")):
+            reasons[index] = "channel widths"
+    return reasons if len(keys) - len(reasons) >= 2 else {}
+
+
+def find_fields(wanted: Sequence[str], names: Sequence[str]) -> list[int]:
+    """Positions of the `wanted` names; one entry may list several with commas or semicolons."""
+    known = {f"field_{index + 1}": index for index in range(len(names))}  # as QGIS may show them
+    known |= {name.casefold(): index for index, name in enumerate(names)}
+    known |= {name: index for index, name in enumerate(names)}
+    found = []
+    for entry in wanted:
+        parts = [entry] if entry in known else entry.split(";" if ";" in entry else ",")
+        for name in filter(None, map(str.strip, parts)):
+            index = known.get(name, known.get(name.casefold()))
+            if index is None:
+                raise PcaError(f'The table has no field "{name}": it has {listing(names, 20)}.')
+            found.append(index)
+    return list(dict.fromkeys(found))
+
+
+def _is_yttrium(index: int, keys: Sequence[str]) -> bool:
+    """A coordinate's Y stands beside its X."""
+    return keys[index] == "y" and "x" not in keys[max(index - 1, 0) : index + 2]
+
+
+def _within(values: np.ndarray, limits: tuple[int, int]) -> bool:
+    return bool(limits[0] <= values.min() and values.max() <= limits[1])

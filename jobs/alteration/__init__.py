@@ -1,0 +1,1 @@
+"""Alteration mapping."""

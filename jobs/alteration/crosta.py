@@ -1,0 +1,149 @@
+"""Crosta mapping of one target, and the hydroxyl and iron oxide composite."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from ...core.errors import PcaError
+from ...core.methods.alteration.anomalies import HYDROXYL, IRON_OXIDE
+from ...core.methods.alteration.crosta import check_component, composite_model, on_channels
+from ...core.statistics.pixels import Projection
+from ...raster.engine.run import Run
+from ...raster.products.labelling import AUTO
+from ...raster.read.imagery import Imagery, ImageryLike
+from ...raster.read.stack import Stack
+from ...raster.write.formats import claim_rasters
+from ...raster.write.origin import origin_of
+from ...raster.write.staging import PathLike
+from ...raster.write.writer import RasterSpec
+from ..common.extract import Outputs, OutputsLike
+from ..common.logs import log_model
+from ..common.models import with_history, write_model
+from . import alteration_map
+from .alteration_map import SURVEYED, AlterationMap
+from .bare_ground import Masking, survey_ground
+from .findings import TEXTBOOK, Anomalies, anomaly_weights, check_score, find
+from .presets import CUSTOM, Recipe, custom_recipe, preset_recipe
+
+
+def crosta(
+    imagery: ImageryLike,
+    outputs: OutputsLike = None,
+    *,
+    target: str = HYDROXYL,
+    sensor: str = AUTO,
+    reflects: str = "",
+    absorbs: str = "",
+    component: int = 0,
+    standardize: bool = False,
+    guided: PathLike | None = None,
+    anomalies: Anomalies | None = None,
+    masking: Masking | None = None,
+    run: Run | None = None,
+) -> AlterationMap:
+    """Write the component that shows `target`, its guided score and its anomalies."""
+    imagery, outputs, anomalies = Imagery.of(imagery), Outputs.of(outputs), anomalies or Anomalies()
+    if target != CUSTOM and (reflects.strip() or absorbs.strip()):
+        raise PcaError(f"REFLECTS and ABSORBS are set, but TARGET is {target}: choose {CUSTOM}.")
+
+    def recipe_for(offered: Stack) -> Recipe:
+        if target == CUSTOM:
+            return custom_recipe(offered, imagery.bands, sensor, reflects, absorbs)
+        return preset_recipe(offered, imagery.bands, sensor, [target])
+
+    with run or Run() as run:
+        outputs.claim(run)
+        anomalies.claim(run, outputs.creation_options)
+        claim_rasters(run.files, [guided], outputs.creation_options)
+        with alteration_map.opened(imagery, recipe_for, run) as (engine, recipe):
+            check_component(component, len(recipe.targets[0].subset))
+            ground = survey_ground(engine, recipe, masking or Masking(), SURVEYED)
+            found = find(ground, recipe, recipe.targets[0], anomalies, standardize, component)
+            scene, chosen, passbands = engine.scene, found.selection.chosen, ground.passbands
+            model = found.selection.model
+            if np.count_nonzero(passbands.averaging[found.rows]) > len(found.rows):
+                averaging = passbands.averaging[found.rows]
+                model = on_channels(model, averaging, ground.moments, scene.bands)
+                model = replace(model, method="Crosta on averaged bands")
+            details = {"target": target, "component": chosen.index + 1, "negated": chosen.negated}
+            model = with_history(replace(model, details=details), scene, run)
+            log_model(replace(found.selection.pca, history=model.history), run)
+            model = model.noted(*alteration_map.notes(ground, recipe, [found], run))
+            write_model(model, outputs.model, run)
+
+            images: dict[str, tuple[RasterSpec, Projection]] = {}
+            for key, path, name, weights in (
+                ("raster", outputs.raster, chosen.label.replace("−", "-"), found.textbook),
+                ("guided", guided, "guided, SD", found.guided),
+            ):
+                if path is not None:
+                    spec = RasterSpec(
+                        path,
+                        [f"{target} ({name})"],
+                        origin=origin_of(model, scene),
+                        options=outputs.creation_options,
+                    )
+                    precision = model.forward([chosen.index]).precision
+                    projection = alteration_map.projection_of(weights, ground)
+                    images[key] = spec, replace(projection, precision=precision)
+            result = AlterationMap(model, ground, [found], scene.grid)
+            result, written = alteration_map.write(
+                engine, result, list(images.values()), anomalies, outputs.creation_options
+            )
+            rasters = dict(zip(images, written))
+            return replace(result, raster=rasters.get("raster"), guided=rasters.get("guided"))
+
+
+def alteration(
+    imagery: ImageryLike,
+    outputs: OutputsLike = None,
+    *,
+    sensor: str = AUTO,
+    standardize: bool = False,
+    composite: str = TEXTBOOK,
+    anomalies: Anomalies | None = None,
+    masking: Masking | None = None,
+    run: Run | None = None,
+) -> AlterationMap:
+    """Write the H, H+F, F composite of the `composite` scores, and both targets' anomalies."""
+    imagery, outputs, anomalies = Imagery.of(imagery), Outputs.of(outputs), anomalies or Anomalies()
+    check_score("COMPOSITE", composite)
+
+    def recipe_for(offered: Stack) -> Recipe:
+        return preset_recipe(offered, imagery.bands, sensor, [HYDROXYL, IRON_OXIDE])
+
+    with run or Run() as run:
+        outputs.claim(run)
+        anomalies.claim(run, outputs.creation_options)
+        with alteration_map.opened(imagery, recipe_for, run) as (engine, recipe):
+            ground = survey_ground(engine, recipe, masking or Masking(), SURVEYED)
+            findings = [
+                find(ground, recipe, target, anomalies, standardize) for target in recipe.targets
+            ]
+            hydroxyl, iron = (
+                one.weights(composite) @ ground.passbands.averaging for one in findings
+            )
+            scores = anomaly_weights(ground, findings) @ ground.passbands.averaging
+            model = composite_model(hydroxyl, iron, scores, ground.moments, engine.scene.bands)
+            model = with_history(
+                replace(model, details={"composite": composite}), engine.scene, run
+            )
+            model = model.noted(*alteration_map.notes(ground, recipe, findings, run))
+            write_model(model, outputs.model, run)
+
+            images = []
+            if outputs.raster is not None:
+                spec = RasterSpec(
+                    outputs.raster,
+                    model.labels[:3],
+                    origin=origin_of(model, engine.scene),
+                    options=outputs.creation_options,
+                )
+                images.append((spec, model.forward(range(3))))
+            result = AlterationMap(model, ground, findings, engine.scene.grid)
+            result, written = alteration_map.write(
+                engine, result, images, anomalies, outputs.creation_options
+            )
+            return replace(result, raster=next(iter(written), None))

@@ -1,0 +1,210 @@
+"""From a target and an input's bands to a recipe: what to read, and what to look for in it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ...core.bands.band import Band, listing, nearest_band
+from ...core.bands.selection import select_bands
+from ...core.errors import PcaError, speaking_of
+from ...core.methods.alteration.cover import GREEN, NEAR_INFRARED, RED, SHORTWAVE
+from ...core.methods.alteration.crosta import Pattern
+from ...raster.products.labelling import AUTO, in_order, labelled, unlabelled_error
+from ...raster.products.sensors import SensorBand, sensors
+from ...raster.read.stack import Stack
+from ...raster.resources import read_table
+
+CUSTOM = "custom"
+_CUBE_BANDS = 30  # with this many, bands are averaged over each passband
+
+
+@dataclass(frozen=True)
+class Passband:
+    band: Band  # as reports name it
+    members: tuple[int, ...]  # the numbers of the input bands that are averaged
+
+
+@dataclass(frozen=True)
+class Target:
+    name: str
+    subset: Sequence[str]  # keys of the recipe's passbands
+    pattern: Pattern  # within `subset`
+
+
+@dataclass(frozen=True)
+class Recipe:
+    stack: Stack  # the input bands to read
+    passbands: Mapping[str, Passband]  # by the sensor's code; for a custom target, by number
+    targets: Sequence[Target]
+    sensor: str  # whose preset this is; empty for a custom target
+    note: str = ""
+
+
+def target_names() -> list[str]:
+    return [*read_table("alteration_spectra.json")["minerals"], CUSTOM]
+
+
+def library_spectra(target: str, sensor: str, codes: Sequence[str]) -> dict[str, np.ndarray]:
+    """The USGS library's reflectance of the target's minerals in these bands, by sample."""
+    table = read_table("alteration_spectra.json")
+    columns = [table["passbands_nm"].index(list(sensors()[sensor].bands[c].nm)) for c in codes]
+    return {
+        name: np.array(values)[columns]
+        for name, values in table["reflectance"].items()
+        if name.split()[0] in table["minerals"][target]
+    }
+
+
+def preset_recipe(offered: Stack, listed: str, sensor: str, targets: Sequence[str]) -> Recipe:
+    presets = read_table("alteration_presets.json")
+    for target in set(targets) - set(target_names()):
+        raise PcaError(f'TARGET is "{target}": choose {", ".join(target_names())}.')
+    offered, how = labelled(offered, listed, sensor)
+    if not how:
+        bands = offered.usable(listed).bands
+        own = (
+            presets.get(sensor, {}).get("targets", {}).get(targets[0], {}).get("bands", "").split()
+        )
+        if not (listed.strip() and len(targets) == 1 and len(own) == len(bands)):
+            raise unlabelled_error(bands, sensor)
+        offered, how = in_order(offered, bands, sensor, own), f"the order {', '.join(own)}"
+    stack = offered.usable(listed)
+    known = list(dict.fromkeys(band.sensor for band in stack.bands if band.sensor))
+    if len(known) > 1:
+        raise PcaError(f"The input mixes bands of {' and '.join(known)}: give one scene.")
+    names = [sensor] if sensor != AUTO else known or list(presets)
+    able = [name for name in names if set(targets) <= set(presets[name]["targets"])]
+    if not able:
+        raise _unresolved(targets[0], names[0], presets)
+    found = {name: _passbands(stack.bands, name, presets[name]) for name in able}
+    needed = {name: _needed(presets[name], targets) for name in able}
+    is_cube = len(stack.bands) >= _CUBE_BANDS
+    # Only wavelengths can leave several presets open, and then they decide.
+    name = min(
+        able,
+        key=lambda name: (
+            sum(code not in found[name] for code in needed[name]),
+            0 if is_cube else _misfit(found[name], name),
+        ),
+    )
+    missing = [sensors()[name].bands[code] for code in needed[name] if code not in found[name]]
+    if missing:
+        spans = listing([f"{its.code} ({its.nm[0]:g}-{its.nm[1]:g} nm)" for its in missing])
+        raise PcaError(
+            f"Mapping {' and '.join(targets)} needs {name} {spans}, where the input has no usable "
+            "band: add what is missing, check BANDS, or choose another TARGET."
+        )
+    note = f"Used the {name} preset, with the bands known by {how}."
+    if is_cube:
+        note += " Bands are averaged over its passbands."
+    chosen = [_target(target, presets[name]["targets"][target]) for target in targets]
+    return Recipe(_reading(stack, found[name]), found[name], chosen, name, note)
+
+
+def custom_recipe(offered: Stack, listed: str, sensor: str, reflects: str, absorbs: str) -> Recipe:
+    offered = labelled(offered, listed, sensor)[0]
+    subset = offered.usable(listed).bands
+    sides = [
+        _side(parameter, text, offered.bands, subset)
+        for parameter, text in (("REFLECTS", reflects), ("ABSORBS", absorbs))
+    ]
+    for index in set(sides[0]) & set(sides[1]):
+        raise PcaError(f"{subset[index].name} is in both REFLECTS and ABSORBS: keep it in one.")
+    usable = offered.usable().bands
+    for_cover = [nearest_band(usable, *role) for role in (GREEN, RED, NEAR_INFRARED, SHORTWAVE)]
+    bands = [*subset, *(usable[index] for index in for_cover if index is not None)]
+    passbands = {str(band.number): Passband(band, (band.number,)) for band in bands}
+    target = Target(CUSTOM, [str(band.number) for band in subset], Pattern(*sides))
+    return Recipe(_reading(offered, passbands), passbands, [target], "")
+
+
+def _side(parameter: str, text: str, offered: Sequence[Band], subset: Sequence[Band]) -> list[int]:
+    if not text.strip():
+        raise PcaError(f"TARGET custom needs {parameter}: name at least one band, as in BANDS.")
+    with speaking_of(parameter, instead_of="BANDS"):
+        bands = [offered[index] for index in select_bands(text, offered)]
+    outside = [band.name for band in bands if band not in subset]
+    if outside:
+        raise PcaError(
+            f"{parameter} names {listing(outside)}, which is not among the bands used: add it to "
+            "BANDS. Positions count the input's bands, as they do there."
+        )
+    return [subset.index(band) for band in bands]
+
+
+def _passbands(
+    bands: Sequence[Band], sensor: str, preset: Mapping[str, Any]
+) -> dict[str, Passband]:
+    found = {}
+    for code in preset["guide"].split():
+        wanted = sensors()[sensor].bands[code]
+        members = _members(bands, wanted)
+        if not members and code in preset.get("stand_ins", ()):
+            members = _members(bands, sensors()[sensor].bands[preset["stand_ins"][code]])
+        if len(members) > 1:
+            band = wanted.describing(
+                Band(f"{wanted.nm[0]:g}-{wanted.nm[1]:g} nm", members[0].number)
+            )
+            found[code] = Passband(band, tuple(member.number for member in members))
+        elif members:
+            found[code] = Passband(members[0], (members[0].number,))
+    return found
+
+
+def _members(bands: Sequence[Band], wanted: SensorBand) -> list[Band]:
+    low, high = wanted.nm
+    inside = [
+        band
+        for band in bands
+        if (
+            band.code == wanted.code or sensors()[wanted.sensor].band(band.code or "") == wanted
+            if band.sensor
+            else low <= (band.wavelength_nm or 0) <= high
+            and (band.fwhm_nm or 0) <= 3 * (high - low)
+        )
+    ]
+    if len({band.wavelength_nm for band in inside}) < len(inside) and len(bands) < _CUBE_BANDS:
+        raise PcaError(
+            f"The input has {wanted.code} more than once ({listing([b.name for b in inside])}): "
+            "give one scene, or choose its bands with BANDS."
+        )
+    if len(bands) >= _CUBE_BANDS:
+        return inside
+    return sorted(inside, key=lambda band: abs((band.wavelength_nm or 0) - wanted.centre_nm))[:1]
+
+
+def _misfit(found: Mapping[str, Passband], sensor: str) -> float:
+    centres = {code: sensors()[sensor].bands[code].centre_nm for code in found}
+    gaps = [abs((its.band.wavelength_nm or 0) - centres[code]) for code, its in found.items()]
+    return sum(gaps) / len(gaps) if gaps else np.inf
+
+
+def _needed(preset: Mapping[str, Any], targets: Sequence[str]) -> list[str]:
+    codes = (code for target in targets for code in preset["targets"][target]["bands"].split())
+    return list(dict.fromkeys(codes))
+
+
+def _target(name: str, entry: Mapping[str, str]) -> Target:
+    subset = entry["bands"].split()
+    sides = ([subset.index(code) for code in entry[key].split()] for key in ("reflects", "absorbs"))
+    return Target(name, subset, Pattern(*sides))
+
+
+def _reading(stack: Stack, passbands: Mapping[str, Passband]) -> Stack:
+    numbers = {number for its in passbands.values() for number in its.members}
+    chosen = stack.select([i for i, band in enumerate(stack.bands) if band.number in numbers])
+    return replace(chosen, dropped=())
+
+
+def _unresolved(target: str, sensor: str, presets: Mapping[str, Any]) -> PcaError:
+    entry = presets["ASTER"]["targets"][target]
+    codes = [code for code in entry["bands"].split() if sensors()["ASTER"].bands[code].nm[0] > 2000]
+    centres = ", ".join(f"{sensors()['ASTER'].bands[code].centre_nm:g}" for code in codes)
+    return PcaError(
+        f"{sensor} cannot resolve {target}, which takes separate narrow bands at {centres} nm: "
+        f"choose {' or '.join(presets[sensor]['targets'])}, or use ASTER or hyperspectral data."
+    )

@@ -1,0 +1,172 @@
+"""Unsupervised classification: reduce the bands, fit a mixture to a sample, map every pixel."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...core.bands.band import Band
+from ...core.maps.agreement import Agreement
+from ...core.methods.classify.mixture import NEIGHBOURS
+from ...core.methods.classify.mixture_features import Features, check_feature_count, features_for
+from ...core.methods.classify.mixture_fit import Fit, check_classes, fit_mixture
+from ...core.methods.pca import principal_components
+from ...core.model.linear import History
+from ...core.statistics.moments import Moments
+from ...raster.engine.block import Block
+from ...raster.engine.engine import Engine
+from ...raster.engine.run import Run
+from ...raster.engine.sampling import check_seed, sample
+from ...raster.engine.screening import open_scene
+from ...raster.engine.survey import survey
+from ...raster.read.imagery import Imagery, ImageryLike
+from ...raster.read.scene import Scene
+from ...raster.read.source import SourceLike
+from ...raster.write.formats import claim_rasters
+from ...raster.write.origin import MODEL_TAG, origin_of
+from ...raster.write.staging import PathLike
+from ..common.logs import log_scene
+from ..common.truth import Truth
+from .class_map import ClassMap, write_class_map
+
+DEFAULT_CLASSES = 8
+SAMPLE_SIZE = 10_000
+_SURVEYED, _SAMPLED, _FITTED, _WRITTEN = 0.15, 0.2, 0.65, 0.95
+
+
+@dataclass(frozen=True, eq=False)
+class Classification:
+    bands: tuple[Band, ...]
+    moments: Moments  # of the pixels that the sample was drawn from
+    features: Features
+    fit: Fit
+    map: ClassMap
+    history: History
+    seed: int
+    context: bool
+    warnings: tuple[str, ...]
+    agreement: Agreement | None = None
+    truth_name: str = ""
+    truth_labels: Sequence[str] = ()  # one per row of `agreement.counts`
+
+
+def classify(
+    imagery: ImageryLike,
+    output: PathLike | None = None,
+    *,
+    classes: int = DEFAULT_CLASSES,
+    confidence: PathLike | None = None,
+    truth: SourceLike | None = None,
+    components: int = 0,
+    context: bool = True,
+    seed: int = 0,
+    creation_options: Sequence[str] = (),
+    run: Run | None = None,
+) -> Classification:
+    """Write classes from 1, largest first. `truth` only scores the result: it never guides it."""
+    check_classes(classes)
+    check_seed(seed)
+    with run or Run() as run, ExitStack() as resources:
+        claim_rasters(run.files, [output, confidence], creation_options)
+        scene = open_scene(Imagery.of(imagery), run)
+        check_feature_count(components, len(scene.bands))
+        log_scene(scene, run)
+        known = None if truth is None else Truth(truth, scene, run)
+        if known:
+            resources.callback(known.close)
+        engine = resources.enter_context(Engine(scene, run, reread=True))
+        moments = survey(engine, _SURVEYED).moments
+        features = features_for(moments, scene.bands, components, _is_ranked(scene))
+        run.feedback.info(f"Classifying {features.description}.")
+        fit = _fit(engine, features, moments.count, classes, context, seed)
+        found = write_class_map(
+            engine,
+            features.projection,
+            fit.mixture,
+            (output, confidence),
+            context=context,
+            truth=known,
+            options=creation_options,
+            origin=origin_of(principal_components(moments, scene.bands), scene),
+            until=_WRITTEN,
+        )
+        history, warnings = scene.history(run.command), _warnings(fit, found, classes)
+        result = Classification(
+            scene.bands, moments, features, fit, found, history, seed, context, warnings
+        )
+        if known:
+            result = _scored(result, known)
+        _log(result, run)
+        return result
+
+
+def _is_ranked(scene: Scene) -> bool:
+    """Whether the bands are one extractor's features, which come best first."""
+    files = scene.stack.files
+    return len(files) == 1 and MODEL_TAG in files[0].tags
+
+
+def _fit(
+    engine: Engine, features: Features, counted: float, classes: int, context: bool, seed: int
+) -> Fit:
+    steps = np.array([(0, 0), *(NEIGHBOURS if context else ())])
+
+    def patches(block: Block, drawn: np.ndarray) -> np.ndarray:
+        """A neighbour in another block counts as missing, like one beyond the raster's edge."""
+        height, width = block.window.shape
+        rows, columns = drawn // width + steps[:, :1], drawn % width + steps[:, 1:]
+        inside = (rows >= 0) & (rows < height) & (columns >= 0) & (columns < width)
+        places, pixels = np.where(inside, rows * width + columns, 0).ravel(), block.counted
+        valid = pixels.valid[places] & inside.ravel()
+        taken = replace(pixels, stored=pixels.stored[:, places], valid=valid)
+        return taken.project(features.projection).reshape(features.count, *rows.shape)
+
+    drawn = sample(engine, counted, SAMPLE_SIZE, seed, _SAMPLED, patches)
+    return fit_mixture(drawn, classes, seed, engine.run.progress_until(_FITTED))
+
+
+def _warnings(fit: Fit, found: ClassMap, asked: int) -> tuple[str, ...]:
+    warnings = []
+    filled = np.count_nonzero(found.sizes)
+    if filled < asked:
+        warnings.append(
+            f"Only {filled} of the {asked} classes hold pixels: the data do not support more."
+        )
+    if not fit.converged:
+        warnings.append(
+            f"The fit was still changing after {len(fit.trace)} iterations. The map is usable, "
+            "but compare it with another SEED or fewer CLASSES."
+        )
+    return tuple(warnings)
+
+
+def _scored(result: Classification, truth: Truth) -> Classification:
+    counts = result.map.confusion
+    if counts is None or not counts.any():
+        warning = f"No labelled pixel of {truth.name} was classified, so there is no accuracy."
+        return replace(result, warnings=(*result.warnings, warning))
+    seen = np.flatnonzero(counts.any(axis=1))
+    return replace(
+        result,
+        agreement=Agreement.of(counts[seen]),
+        truth_name=truth.name,
+        truth_labels=[truth.labels[row] for row in seen],
+    )
+
+
+def _log(result: Classification, run: Run) -> None:
+    sizes = result.map.sizes
+    lines = [f"{'Class':<6}{'Pixels':>14}{'Share':>10}"]
+    for number, size in enumerate(sizes, 1):
+        lines.append(f"{number:<6}{size:>14,}{100 * size / sizes.sum():>8.1f} %")
+    run.feedback.table(lines)
+    if result.agreement:
+        run.feedback.info(
+            f"Overall accuracy {100 * result.agreement.accuracy:.1f} %, kappa "
+            f"{result.agreement.kappa:.3f}, on {result.agreement.total:,} labelled pixels."
+        )
+    for warning in result.warnings:
+        run.feedback.warn(warning)

@@ -1,0 +1,108 @@
+"""The decorrelation stretch of rasters."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..core.bands.band import listing
+from ..core.methods.decorrelation import decorrelation, telling_bands
+from ..core.methods.pca import check_enough, principal_components
+from ..core.model.contributions import has_variance
+from ..core.model.linear import Model
+from ..core.statistics.pixels import Pixels, Projection
+from ..raster.engine.block import Block
+from ..raster.engine.engine import Engine
+from ..raster.engine.run import Run
+from ..raster.engine.screening import open_scene
+from ..raster.engine.survey import survey
+from ..raster.read.imagery import Imagery, ImageryLike
+from ..raster.write.formats import claim_rasters
+from ..raster.write.origin import origin_of
+from ..raster.write.staging import PathLike
+from ..raster.write.writer import RasterSpec, WrittenRaster
+from .common.logs import log_model, log_scene
+from .common.models import with_history
+
+# Beyond this, most components are noise, which the stretch would make as strong as the signal.
+MOST_BANDS_UNASKED = 16
+
+
+@dataclass(frozen=True)
+class Stretch:
+    model: Model  # the PCA of the stretched bands
+    projection: Projection
+    before: np.ndarray  # a thinned-out copy of those bands: (bands, rows, columns)
+    raster: WrittenRaster | None
+
+
+def decorrelate(
+    imagery: ImageryLike,
+    output: PathLike | None = None,
+    *,
+    standardize: bool = True,
+    creation_options: Sequence[str] = (),
+    run: Run | None = None,
+) -> Stretch:
+    """Write uncorrelated bands that keep their means and deviations."""
+    imagery = Imagery.of(imagery)
+    with run or Run() as run:
+        claim_rasters(run.files, [output], creation_options)
+        scene = open_scene(imagery, run)
+        log_scene(scene, run)
+        with Engine(scene, run, reread=output is not None) as engine:
+            found = survey(engine, 0.9 if output is None else 0.4)
+            check_enough(found.moments)
+            rows = list(range(len(scene.bands)))
+            if len(rows) > MOST_BANDS_UNASKED and not imagery.bands.strip():
+                rows = telling_bands(found.moments)[::-1]  # the longest wavelength in red
+            bands = [scene.bands[row] for row in rows]
+            model = principal_components(found.moments.select(rows), bands, standardize=standardize)
+            notes = _notes(model, len(scene.bands))
+            model = with_history(model.noted(*notes), scene, run)
+            log_model(model, run)
+            for note in notes:
+                run.feedback.warn(note)
+            stretch = Stretch(model, decorrelation(model), found.preview.image[rows], None)
+            if output is None:
+                return stretch
+            spec = RasterSpec(
+                output,
+                bands,
+                model.band_dtype,
+                origin=origin_of(model, scene),
+                options=creation_options,
+            )
+            return replace(stretch, raster=_write(engine, stretch.projection, rows, spec))
+
+
+def _notes(model: Model, offered: int) -> list[str]:
+    notes = []
+    if len(model.bands) < offered:
+        notes.append(
+            f"Stretching all {offered} bands would show mostly noise, so the three that best "
+            f"predict the rest are used: {listing([band.name for band in model.bands])}. "
+            "List others, or all, in BANDS."
+        )
+    if not has_variance(model).all():
+        notes.append(
+            "Some bands repeat others or are sums of them, so they stay correlated: "
+            "leave them out with BANDS."
+        )
+    return notes
+
+
+def _write(
+    engine: Engine, projection: Projection, rows: list[int], spec: RasterSpec
+) -> WrittenRaster:
+    def compute(block: Block) -> list[np.ndarray]:
+        pixels = block.pixels
+        if len(rows) < len(pixels.stored):
+            pixels = Pixels(
+                pixels.stored[rows], pixels.valid, pixels.gain[rows], pixels.offset[rows]
+            )
+        return [pixels.project(projection, spec.dtype)]
+
+    return engine.write(compute, [spec], 0.95)[0]

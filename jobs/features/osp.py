@@ -1,0 +1,89 @@
+"""Orthogonal subspace projection of rasters."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ...core.bands.band import Band
+from ...core.methods.feature_count import FeatureCount, feature_count, variance_rule
+from ...core.methods.osp import Candidates, Picks, orthogonal_subspace, squared_residuals
+from ...core.methods.sphering import sphered_by_variance
+from ...core.model.linear import Model
+from ...core.statistics.moments import Moments
+from ...core.statistics.pixels import Pixels
+from ...raster.engine.block import Block
+from ...raster.engine.engine import Engine
+from ...raster.engine.preview import Preview
+from ...raster.engine.run import Run
+from ...raster.engine.survey import survey
+from ...raster.geometry.grid import Grid, Window
+from ...raster.read.imagery import ImageryLike
+from ..common.extract import Outputs, OutputsLike, Result, extract
+from .sampled import with_count_rule
+
+
+def osp(imagery: ImageryLike, outputs: OutputsLike = None, *, run: Run | None = None) -> Result:
+    """Pick as many pixels as `outputs` asks for; by default an estimated number.
+
+    `model.details` has their `columns` and `rows` (from 0), map `points` and `spectra`.
+    """
+    wanted = Outputs.of(outputs)
+
+    def fit(engine: Engine, until: float) -> tuple[Model, Preview]:
+        run, grid = engine.run, engine.scene.grid
+        found = survey(engine, until / 3)
+        count = _count(found.moments, engine.scene.bands, wanted)
+
+        def scan(picks: Picks) -> Iterator[tuple[Pixels, np.ndarray, np.ndarray]]:
+            def check(block: Block) -> tuple[Pixels, np.ndarray, np.ndarray]:
+                pixels = block.counted
+                return pixels, _places(block.window, grid), squared_residuals(pixels, picks)
+
+            return engine.fold(check, (run.done + until) / 2)
+
+        model = orthogonal_subspace(
+            found.moments,
+            engine.scene.bands,
+            _previewed(found.preview, grid),
+            scan,
+            count.number,
+            wanted.variance,
+            tick=lambda: run.advance(0),
+        )
+        spanned = wanted.variance is None and model.component_count < count.number
+        rule = "these picks explain every pixel, to rounding" if spanned else count.rule
+        return with_count_rule(_located(model, grid), rule, run), found.preview
+
+    return extract(imagery, wanted, fit, run, passes=3)
+
+
+def _count(moments: Moments, bands: Sequence[Band], wanted: Outputs) -> FeatureCount:
+    if wanted.variance is not None:  # picking ends when it is reached
+        return FeatureCount(len(bands), variance_rule(wanted.variance))
+    return feature_count(sphered_by_variance(moments, bands), wanted.components, centred=False)
+
+
+def _places(window: Window, grid: Grid, step: int = 1) -> np.ndarray:
+    rows = np.arange(window.top, window.bottom, step, dtype="int64")
+    return (rows[:, None] * grid.width + np.arange(window.left, window.right, step)).ravel()
+
+
+def _previewed(preview: Preview, grid: Grid) -> Candidates:
+    every = Candidates(preview.values, _places(preview.extent, grid, preview.step))
+    return every.take(np.isfinite(preview.values[0]))
+
+
+def _located(model: Model, grid: Grid) -> Model:
+    details = dict(model.details)
+    rows, columns = np.divmod(details.pop("places"), grid.width)
+    points = grid.to_map(np.column_stack([columns, rows]) + 0.5)
+    details.update(
+        columns=columns.tolist(),
+        rows=rows.tolist(),
+        points=[point.tolist() if np.isfinite(point).all() else None for point in points],
+        crs=grid.map_crs,
+    )
+    return replace(model, details=details)

@@ -1,0 +1,41 @@
+"""What the jobs that extract a limited number of features have in common."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...core.methods.sphering import sphered_by_variance
+from ...core.model.linear import Model
+from ...raster.engine.engine import Engine
+from ...raster.engine.preview import Preview
+from ...raster.engine.run import Run
+from ...raster.engine.sampling import check_seed, sample
+from ...raster.engine.survey import survey
+
+_SAMPLE_VALUES = 1 << 23
+_SAMPLE_PIXELS = (2_000, 100_000)
+
+
+@dataclass(frozen=True)
+class Sampled:
+    sphere: Model  # from all counted pixels
+    sample: np.ndarray  # (bands, pixels)
+    preview: Preview
+
+
+def sphere_and_sample(engine: Engine, seed: int, until: float) -> Sampled:
+    """Two passes: exact statistics, then a sample to iterate on."""
+    check_seed(seed)
+    bands = engine.scene.bands
+    found = survey(engine, 0.7 * until)
+    sphere = sphered_by_variance(found.moments, bands)
+    size = int(np.clip(_SAMPLE_VALUES // len(bands), *_SAMPLE_PIXELS))
+    return Sampled(sphere, sample(engine, found.moments.count, size, seed, until), found.preview)
+
+
+def with_count_rule(model: Model, rule: str, run: Run) -> Model:
+    """Log how the number of features came about, and keep it for the report."""
+    run.feedback.info(f"The number of features is {model.component_count}: {rule}.")
+    return replace(model, details={**model.details, "count_rule": rule})

@@ -1,0 +1,32 @@
+"""One model pooled from saved ones."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ..core.model.linear import Model
+from ..core.model.pooling import merge_models
+from ..raster.engine.run import Run
+from ..raster.write.staging import PathLike
+from .common.extract import Outputs
+from .common.logs import log_model
+from .common.models import ModelLike, read_model, write_model
+
+
+def merge(
+    models: Sequence[ModelLike], output: PathLike | None = None, *, run: Run | None = None
+) -> Model:
+    """The PCA of all the models' pixels together, saved to `output` if that is given."""
+    with run or Run() as run:
+        Outputs(model=output).claim(run)
+        names = [
+            f"model {number}" if isinstance(model, Model) else os.path.basename(model)
+            for number, model in enumerate(models, 1)
+        ]
+        merged = merge_models([read_model(model, run) for model in models], names)
+        merged = replace(merged, history=replace(merged.history, command=run.command))
+        log_model(merged, run)
+        write_model(merged, output, run)
+        return merged

@@ -1,0 +1,1 @@
+"""Where pixels lie: grids, their alignment, and areas on them."""

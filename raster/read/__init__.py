@@ -1,0 +1,1 @@
+"""From files to a scene of described bands on one grid."""

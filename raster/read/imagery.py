@@ -1,0 +1,40 @@
+"""What a job is asked to read, in plain values."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Union
+
+from ..geometry.area import Area
+from .source import Source, SourceLike
+
+COARSEST, FINEST = "coarsest", "finest"
+
+
+@dataclass(frozen=True)
+class Imagery:
+    """The fields mean what the Processing parameters of the same names do."""
+
+    inputs: SourceLike | Sequence[SourceLike]
+    bands: str = ""
+    nodata: str | float | None = None
+    area: Area | str | os.PathLike[str] | None = None
+    mask: SourceLike | None = None
+    clip: bool = False
+    ndvi: tuple[float, float] | None = None
+    grid: str = COARSEST
+    grid_layer: SourceLike | None = None
+
+    @classmethod
+    def of(cls, imagery: ImageryLike) -> Imagery:
+        return imagery if isinstance(imagery, Imagery) else cls(imagery)
+
+    @property
+    def sources(self) -> Sequence[SourceLike]:
+        single = isinstance(self.inputs, (Source, str, os.PathLike))
+        return [self.inputs] if single else self.inputs  # type: ignore[list-item, return-value]
+
+
+ImageryLike = Union[Imagery, SourceLike, Sequence[SourceLike]]

@@ -1,0 +1,173 @@
+"""A band's name, wavelength, date and fitness, read from wherever its format keeps them."""
+
+from __future__ import annotations
+
+import math
+import os
+import re
+from collections.abc import Iterator, Mapping
+
+from osgeo import gdal
+
+from ...core.bands.band import Band
+from ..credentials import without_secrets
+from ..products.sensors import band_of_file, sensors
+from .dates import date_in, netcdf_date
+
+ALPHA = "an alpha band, used as a mask (list it in BANDS if it is data)"
+
+_NM_PER_UNIT = {"nm": 1, "nano": 1, "um": 1e3, "µm": 1e3, "μm": 1e3, "micr": 1e3, "mill": 1e6}
+_WAVELENGTH_IN_NAME = r"(\d+(?:\.\d+)?) ?(nm|nano|[uµμ]m|micro)(?:met\w+)?\b"
+_DATE_KEYS = ("date", "start_time", "acquisitiondatetime", "product_start_time", "acquisition_time")
+_QUALITY_LAYER = re.compile(
+    r"(?:^|_)(QA_PIXEL|QA_RADSAT|QA_AEROSOL|(?:SR_CLOUD|ST)_QA|BQA|SR_ATMOS_OPACITY|[SV][AZ]A"
+    r"|ST_(?:[TUD]RAD|ATRAN|EMIS|EMSD|CDIST)|SCL|TCI|AOT|WVP|CLD|SNW)(?:_\d0m)?(?:\.\w+)?$"
+)
+_PRODUCT_FILE = re.compile(r"^(L[CEOT]0?\d|T\d\d[A-Z]{3}_|S2[A-D]_|(SCL|TCI|AOT|WVP)[._])")
+
+
+def file_name(path: str) -> str:
+    """A short name for messages; for a subdataset, its file and variable."""
+    path = without_secrets(path)
+    subdataset = re.fullmatch(r'\w+:(?:\w+:)?"(.+)":/*(.+)', path)
+    if subdataset:
+        return f"{os.path.basename(subdataset[1])}:{subdataset[2]}"
+    return os.path.basename(path.rstrip("/"))
+
+
+def described_bands(dataset: gdal.Dataset, name: str, first: int) -> Iterator[Band]:
+    """The dataset's bands, numbered from `first`. Bands without a name of their own get none."""
+    shared = _items(dataset, "ENVI", "IMAGERY", "")
+    shared_date = _date(shared) or date_in(name)
+    product_band = band_of_file(name) if dataset.RasterCount == 1 else None
+    widths = _envi_list(shared, "fwhm", dataset.RasterCount)
+    for index in range(dataset.RasterCount):
+        stored = dataset.GetRasterBand(index + 1)
+        items = _items(stored, "IMAGERY", "")
+        description = items.get("bandname") or _text(stored.GetDescription()).strip()
+        centre, width = _passband({"fwhm": widths[index], **items}, shared, description)
+        date = _date(items) or _netcdf_time(items, shared) or date_in(description)
+        band = Band(
+            _short_name(description) or (date if dataset.RasterCount > 1 else None) or "",
+            first + index,
+            wavelength_nm=centre,
+            fwhm_nm=width,
+            date=date or shared_date,
+            file=name,
+        )
+        sensor = sensors().get(items.get("sensor", ""))
+        if dataset.GetDriver().ShortName == "SENTINEL2":
+            sensor = sensors()["Sentinel-2"]
+        known = (sensor and sensor.band(items.get("band_code", description))) or product_band
+        yield known.describing(band) if known else band
+
+
+def unfit_reasons(dataset: gdal.Dataset) -> Iterator[str | None]:
+    """Per band, why its own file says that it is not data."""
+    flags = _envi_list(_items(dataset, "ENVI"), "bbl", dataset.RasterCount)
+    for index, flag in enumerate(flags):
+        band = dataset.GetRasterBand(index + 1)
+        if band.GetColorInterpretation() == gdal.GCI_AlphaBand:
+            yield ALPHA
+        elif _number(_items(band, "").get("bbl", flag)) == 0:
+            yield "flagged bad (bbl)"
+        else:
+            yield None
+
+
+def is_quality_layer(band: Band) -> bool:
+    """Whether this is one of the layers that products ship beside their spectral bands."""
+    in_product = _PRODUCT_FILE.match(band.file or "") and _QUALITY_LAYER.search(band.file or "")
+    return bool(in_product or _QUALITY_LAYER.fullmatch(band.name))
+
+
+def holds_classes(band: gdal.Band) -> bool:
+    thematic = "thematic" in (value.lower() for value in _items(band, "").values())
+    return bool(thematic or band.GetColorTable() or band.GetCategoryNames())
+
+
+def band_tags(band: Band) -> dict[str, str]:
+    """The metadata from which `described_bands` reads this band back."""
+    tags = {
+        "wavelength": band.wavelength_nm,
+        "wavelength_units": band.wavelength_nm and "Nanometers",
+        "fwhm": band.fwhm_nm,
+        "sensor": band.sensor,
+        "band_code": band.code,
+        "date": band.date,
+    }
+    return {key: str(value) for key, value in tags.items() if value}
+
+
+def _items(owner: gdal.MajorObject, *domains: str) -> dict[str, str]:
+    return {
+        _text(key).lower(): _text(value)
+        for domain in domains
+        for key, value in (owner.GetMetadata(domain) or {}).items()
+    }
+
+
+def _text(value: str | bytes) -> str:
+    """GDAL hands back bytes, or lone surrogates, where a header is not UTF-8."""
+    raw = value if isinstance(value, bytes) else value.encode("utf-8", "surrogateescape")
+    return raw.decode("utf-8", "replace")
+
+
+def _number(text: str | None) -> float | None:
+    try:
+        value = float(text or "")
+    except ValueError:
+        return None
+    return value if math.isfinite(value) else None
+
+
+def _envi_list(items: Mapping[str, str], key: str, count: int) -> list[str]:
+    values = items.get(key, "").strip("{} ").split(",")
+    return values if len(values) == count else [""] * count
+
+
+def _passband(
+    items: Mapping[str, str], shared: Mapping[str, str], description: str
+) -> tuple[float | None, float | None]:
+    is_component = description.endswith("%)")  # "SPC1 (400-700 nm, 5.2%)" has no wavelength
+    in_name = None if is_component else re.search(_WAVELENGTH_IN_NAME, description, re.IGNORECASE)
+    unit = items.get("wavelength_units") or items.get("wavelength_unit")
+    for centre_text, width_text, its_unit in (
+        (
+            items.get("wavelength"),
+            items.get("bandwidth", items["fwhm"]),
+            unit or shared.get("wavelength_units", ""),
+        ),
+        (items.get("central_wavelength_um"), items.get("fwhm_um"), "um"),
+        (in_name[1], None, in_name[2]) if in_name else (None, None, ""),
+    ):
+        centre, width = _number(centre_text), _number(width_text)
+        if centre and centre > 0:
+            unstated = its_unit.lower() in ("", "unknown")
+            by_size = 1e3 if centre < 100 else 1  # no sensor sees below 100 nm or above 100 um
+            factor = by_size if unstated else _NM_PER_UNIT.get(its_unit.lower()[:4])
+            if factor:
+                return round(centre * factor, 6), round(abs(width or 0) * factor, 6) or None
+    return None, None
+
+
+def _short_name(description: str) -> str:
+    """Without the wavelength that GDAL appends or the history that ENVI wraps around it."""
+    name = re.sub(rf" \({_WAVELENGTH_IN_NAME}\)$", "", description, flags=re.IGNORECASE)
+    wrapped = re.search(r"\((Band \d+\w?)\):.*\)$", name)
+    return wrapped[1] if wrapped else re.sub(r"(?<=\d) Nanometers$", " nm", name)
+
+
+def _date(items: Mapping[str, str]) -> str | None:
+    return next(filter(None, (date_in(items.get(key, "")) for key in _DATE_KEYS)), None)
+
+
+def _netcdf_time(items: Mapping[str, str], shared: Mapping[str, str]) -> str | None:
+    for key, value in items.items():
+        axis = key.removeprefix("netcdf_dim_")
+        calendar = shared.get(f"{axis}#calendar", "standard").lower()
+        if axis != key and calendar in ("standard", "gregorian", "proleptic_gregorian"):
+            date = netcdf_date(value, shared.get(f"{axis}#units", ""))
+            if date:
+                return date
+    return None

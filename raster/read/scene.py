@@ -1,0 +1,133 @@
+"""A stack laid on one grid, with its fill and its region: everything the engine reads."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ...core.bands.band import Band, listing, number_ranges
+from ...core.errors import PcaError
+from ...core.model.linear import History
+from ..credentials import without_secrets
+from ..geometry.alignment import common_grid, lattice_by_size
+from ..geometry.grid import Grid, Window
+from ..products.sensors import sensor_band
+from .fill import with_collars, with_nodata_value, with_product_fill
+from .imagery import COARSEST, FINEST, Imagery
+from .reader import Part, StackReader
+from .region import Region
+from .source import StoredBand, stored_bands
+from .stack import Stack
+from .validity import parse_nodata
+
+
+@dataclass(frozen=True)
+class Scene:
+    stack: Stack
+    grid: Grid
+    reader: StackReader
+    region: Region
+    clip: bool
+    nodata: str  # NODATA as it was given
+    notes: tuple[str, ...]
+    paths: tuple[str, ...]  # every file that it reads
+
+    @classmethod
+    def of(
+        cls,
+        stack: Stack,
+        imagery: Imagery,
+        offered: Stack,
+        collars: bool = True,
+        draft: Scene | None = None,
+    ) -> Scene:
+        """Lay out the bands of `stack`, which were chosen from `offered`, as `imagery` asks.
+
+        A `draft` of the same imagery saves reading and projecting its region again.
+        """
+        value, find_fill = parse_nodata(imagery.nodata)
+        notes = [] if value is None else [f"The stored value {value:g} is nodata (NODATA)."]
+        stack = stack.with_alpha_as_data()
+        stack, offered = with_nodata_value(stack, value), with_nodata_value(offered, value)
+        if find_fill:
+            (stack, fill_notes), (offered, _) = with_product_fill(stack), with_product_fill(offered)
+            notes += fill_notes
+        if find_fill and collars:
+            stack, collar_notes = with_collars(stack, offered)
+            notes += collar_notes
+        grid, grid_paths = _grid(stack, imagery)
+        reader = StackReader(stack.stored, grid)
+        if draft and draft.grid == grid:
+            region = draft.region
+        else:
+            region = Region(imagery, offered.usable(), grid)
+        notes += [*_grid_notes(reader.parts, grid), *region.notes]
+        paths = [path for file in stack.files for path in file.parts]
+        paths += [*region.paths, *grid_paths]
+        nodata = "" if imagery.nodata is None else str(imagery.nodata).strip()
+        return cls(stack, grid, reader, region, imagery.clip, nodata, tuple(notes), tuple(paths))
+
+    @property
+    def bands(self) -> tuple[Band, ...]:
+        return self.stack.bands
+
+    @property
+    def extent(self) -> Window:
+        """The part of the grid that outputs cover."""
+        return self.region.bounds if self.clip else self.grid.whole
+
+    def history(self, command: str = "") -> History:
+        return History(
+            inputs=tuple(without_secrets(file.path) for file in self.stack.files),
+            input_band_count=sum(file.band_count for file in self.stack.files),
+            grid_pixel_count=self.grid.whole.size,
+            dropped_bands=self.stack.dropped,
+            notes=(*dropped_notes(self.stack), *self.notes),
+            nodata=self.nodata,
+            command=command,
+        )
+
+
+def dropped_notes(stack: Stack) -> list[str]:
+    notes = []
+    for reason in dict.fromkeys(dropped.reason for dropped in stack.dropped):
+        bands = [dropped.band for dropped in stack.dropped if dropped.reason == reason]
+        names = f" ({listing([band.name for band in bands])})" if len(bands) <= 4 else ""
+        numbers = number_ranges([band.number for band in bands])
+        notes.append(f"Left out band{'s' * (len(bands) > 1)} {numbers}{names}: {reason}.")
+    return notes
+
+
+def deciding_grid(bands: Sequence[StoredBand], finest: bool = False) -> Grid:
+    """The coarsest or finest grid, leaving aside bands such as Sentinel-2's 60 m ones."""
+    deciding = [band for band in bands if not getattr(sensor_band(band.band), "coarse", False)]
+    return lattice_by_size({band.file.grid: band.file.name for band in deciding or bands}, finest)
+
+
+def _grid(stack: Stack, imagery: Imagery) -> tuple[Grid, tuple[str, ...]]:
+    grids = {band.file.grid: band.file.name for band in stack.stored}
+    if imagery.grid_layer is not None:
+        reference = stored_bands(imagery.grid_layer)[0].file
+        return common_grid(reference.grid, reference.name, grids), reference.parts
+    if imagery.grid not in (COARSEST, FINEST):
+        raise PcaError(f'GRID is "{imagery.grid}": choose {COARSEST} or {FINEST}.')
+    lattice = deciding_grid(stack.stored, imagery.grid == FINEST)
+    return common_grid(lattice, grids[lattice], grids), ()
+
+
+def _grid_notes(parts: list[Part], grid: Grid) -> list[str]:
+    notes = []
+    if any(part.placement.source != grid for part in parts):
+        notes.append(
+            f"The inputs are read on a common grid of {grid.width} x {grid.height} pixels."
+        )
+    for part in parts:
+        names, source = listing([band.band.name for band in part.bands]), part.placement.source
+        if not part.placement.lines_up:
+            how = "nearest neighbour" if part.nearest else "area-weighted average"
+            notes.append(
+                f"Resampled {names} from {source.width} x {source.height} pixels by {how}."
+            )
+        if (grid.transform and not source.transform) or (grid.crs and not source.crs):
+            notes.append(f"Took {names}, which lack georeferencing, to lie like the other inputs.")
+    return notes

@@ -1,0 +1,214 @@
+"""One input file: its grid, its layout on disk, and how each of its bands is stored."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Union
+
+import numpy as np
+from osgeo import gdal, gdal_array
+
+from ...core.bands.band import MAX_BANDS, Band, listing
+from ...core.errors import PcaError
+from ..credentials import without_secrets
+from ..gdal_calls import gdal_errors, open_raster
+from ..geometry.grid import Grid
+from .metadata import ALPHA, described_bands, file_name, holds_classes, unfit_reasons
+from .validity import Span, spans_of_range, spans_of_value
+
+_DEEPEST_VRT = 8
+_LARGE_VALUES = 4 << 20
+_PRODUCT = re.compile(r"(_MTL\.\w+|\.tar|\.tar\.gz|\.zip)$", re.IGNORECASE)
+_READ_AS_STORED = ("GTiff", "ENVI", "EHdr", "HFA", "MEM", "BMP")
+
+
+@dataclass(frozen=True)
+class Source:
+    """A GDAL path, with what a QGIS layer knows about it that the file does not."""
+
+    path: str
+    nodata_ranges: Mapping[int, Sequence[Span]] = field(default_factory=dict)  # by band, from 1
+    ignored_tags: frozenset[int] = frozenset()  # bands whose own nodata value is switched off
+    crs: str = ""  # WKT that replaces the file's
+
+
+SourceLike = Union[Source, str, "os.PathLike[str]"]
+
+
+@dataclass(frozen=True, eq=False)
+class RasterFile:
+    path: str
+    name: str
+    grid: Grid
+    band_count: int
+    block: tuple[int, int]  # columns and rows of the unit that the file is decoded in
+    compressed: bool  # or costly to read for another reason
+    pixel_interleaved: bool
+    parts: tuple[str, ...]  # every file on disk that it reads
+    tags: Mapping[str, str]
+
+    @property
+    def in_one_piece(self) -> bool:
+        """Whether a large file's bands can only be decoded whole."""
+        whole = self.block[0] >= self.grid.width and self.block[1] >= self.grid.height
+        return self.compressed and whole and self.grid.whole.size * self.band_count > _LARGE_VALUES
+
+
+@dataclass(frozen=True)
+class StoredBand:
+    band: Band
+    file: RasterFile
+    index: int  # within the file, from 1
+    dtype: np.dtype
+    gain: float
+    offset: float
+    nodata: tuple[Span, ...]
+    mask: tuple[int, bool] | None  # a band of the file, and whether its mask is meant or itself
+    tagged: bool  # the file or layer says in some way which pixels are missing
+    classes: bool
+    unfit: str | None
+    collar: Collar | None = None
+    group: str = ""  # tells apart sets of single-band files that each have their own collar
+
+
+@dataclass(frozen=True, eq=False)
+class Collar:
+    """A pixel is fill if it is 0 in all bands that share this, and in these unused ones too."""
+
+    witnesses: tuple[StoredBand, ...]
+
+
+def as_source(source: SourceLike) -> Source:
+    return source if isinstance(source, Source) else Source(os.fspath(source))
+
+
+def stored_bands(source: SourceLike, first_number: int = 1) -> list[StoredBand]:
+    source = as_source(source)
+    path, dataset = _open_image(source.path)
+    if first_number - 1 + dataset.RasterCount > MAX_BANDS:
+        raise PcaError(
+            f"With {file_name(path)} the input has more than the {MAX_BANDS} bands that can be "
+            "used: extract fewer first."
+        )
+    with gdal_errors(f"Cannot read the description of {path}"):
+        file = _raster_file(path, dataset, source)
+        unfit = list(unfit_reasons(dataset))
+        alpha = next((n for n, why in enumerate(unfit, 1) if why == ALPHA), None)
+        return [
+            _stored_band(band, file, dataset.GetRasterBand(index), source, why, alpha)
+            for index, (band, why) in enumerate(
+                zip(described_bands(dataset, file.name, first_number), unfit), 1
+            )
+        ]
+
+
+def _open_image(path: str) -> tuple[str, gdal.Dataset]:
+    try:
+        dataset = open_raster(path)
+    except PcaError:
+        if os.path.isdir(path) or (os.path.isfile(path) and _PRODUCT.search(path)):
+            raise PcaError(
+                f"{path} is not a raster: open a downloaded product with pca:stack first."
+            ) from None
+        raise
+    if dataset.RasterCount:
+        return path, dataset
+    inside = [name for name, _ in dataset.GetSubDatasets()]
+    if len(inside) == 1:
+        return inside[0], open_raster(inside[0])
+    if dataset.GetDriver().ShortName == "SENTINEL2":
+        raise PcaError(f"{path} is a whole Sentinel-2 product: open it with pca:stack first.")
+    raise PcaError(
+        without_secrets(
+            f"{path} holds {len(inside)} rasters: give the ones you want as inputs, "
+            f"from {listing(inside, 40)}"
+        )
+    )
+
+
+def _raster_file(path: str, dataset: gdal.Dataset, source: Source) -> RasterFile:
+    driver = dataset.GetDriver().ShortName
+    structure = dataset.GetMetadata("IMAGE_STRUCTURE") or {}
+    parts = _files_read(dataset)
+    grid = Grid.of(dataset)
+    compressed = "COMPRESSION" in structure or driver not in _READ_AS_STORED
+    return RasterFile(
+        path=path,
+        name=file_name(path),
+        grid=replace(grid, crs=source.crs or grid.crs),
+        band_count=dataset.RasterCount,
+        block=_decoded_block(dataset),
+        compressed=compressed or path.startswith("/vsi"),
+        pixel_interleaved=structure.get("INTERLEAVE") == "PIXEL",
+        parts=tuple(parts),
+        tags=dataset.GetMetadata() or {},
+    )
+
+
+def _files_read(dataset: gdal.Dataset, depth: int = 0) -> list[str]:
+    """Also the headers and sources of a VRT's sources, which GDAL does not list."""
+    files = list(dataset.GetFileList() or [])
+    if dataset.GetDriver().ShortName == "ENVI":
+        _check_not_truncated(dataset, files[0])
+    sources = files[1:] if dataset.GetDriver().ShortName == "VRT" and depth < _DEEPEST_VRT else []
+    nested = [path for path in sources if _driver_of(path) in ("VRT", "ENVI")]
+    return files + [part for path in nested for part in _files_read(open_raster(path), depth + 1)]
+
+
+def _driver_of(path: str) -> str:
+    driver = not path.lower().endswith((".ovr", ".msk")) and gdal.IdentifyDriver(path)
+    return driver.ShortName if driver else ""
+
+
+def _decoded_block(dataset: gdal.Dataset) -> tuple[int, int]:
+    """A VRT's own block size is arbitrary: what costs time is decoding its sources' blocks."""
+    sources = (dataset.GetFileList() or [])[1:] if dataset.GetDriver().ShortName == "VRT" else []
+    first = next((path for path in sources if _driver_of(path)), None)
+    decoded = open_raster(first) if first else dataset
+    if not decoded.RasterCount:
+        decoded = dataset
+    columns, rows = decoded.GetRasterBand(1).GetBlockSize()
+    return dataset.RasterXSize if columns >= decoded.RasterXSize else columns, rows
+
+
+def _check_not_truncated(dataset: gdal.Dataset, path: str) -> None:
+    """GDAL takes a short ENVI file for a sparse one and reads zeros from its missing end."""
+    header = dataset.GetMetadata("ENVI")
+    value_size = gdal.GetDataTypeSize(dataset.GetRasterBand(1).DataType) // 8
+    expected = dataset.RasterXSize * dataset.RasterYSize * dataset.RasterCount * value_size
+    expected += int(header.get("header_offset", 0))
+    size = gdal.VSIStatL(path).size
+    if size < expected and header.get("file_compression", "0") == "0":
+        raise PcaError(
+            f"{path} has {size:,} bytes, but its header describes {expected:,}: "
+            "the file is cut short, so copy or download it again."
+        )
+
+
+def _stored_band(
+    band: Band,
+    file: RasterFile,
+    stored: gdal.Band,
+    source: Source,
+    unfit: str | None,
+    alpha: int | None,
+) -> StoredBand:
+    index = stored.GetBand()
+    if gdal.DataTypeIsComplex(stored.DataType):
+        raise PcaError(f"{file.name} holds complex numbers: convert it to amplitude first.")
+    dtype = np.dtype(gdal_array.GDALTypeCodeToNumericTypeCode(stored.DataType))
+    gain, offset = stored.GetScale() or 1.0, stored.GetOffset() or 0.0
+    tag = stored.GetNoDataValue()
+    nodata = () if index in source.ignored_tags else spans_of_value(tag, dtype)
+    for shown in source.nodata_ranges.get(index, ()):
+        nodata += spans_of_range(shown, gain, offset, dtype)
+    flags = stored.GetMaskFlags()
+    mask = None if alpha is None else (alpha, False)
+    if not flags & (gdal.GMF_ALL_VALID | gdal.GMF_ALPHA) and flags != gdal.GMF_NODATA:
+        mask = (1 if flags & gdal.GMF_PER_DATASET else index, True)
+    tagged = tag is not None or bool(nodata or mask)
+    classes = holds_classes(stored)
+    return StoredBand(band, file, index, dtype, gain, offset, nodata, mask, tagged, classes, unfit)

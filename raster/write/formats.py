@@ -1,0 +1,85 @@
+"""The formats that rasters are written in, and their creation options."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+
+from osgeo import gdal
+
+from ...core.errors import PcaError
+from ..engine.windows import Tiling
+from ..gdal_calls import close, gdal_errors
+from .staging import PathLike, Staging
+
+# Formats that hold many float bands and can be written in pieces.
+DRIVERS = {"tif": "GTiff", "tiff": "GTiff", "img": "HFA", "dat": "ENVI", "bsq": "ENVI"}
+# GDAL refuses the first for bytes, and the others could change a class.
+_FOR_FLOATS_ONLY = ("PREDICTOR=3", "NBITS", "MAX_Z_ERROR", "DISCARD_LSB", "JXL_")
+
+
+def driver_for(path: PathLike) -> gdal.Driver:
+    name = DRIVERS.get(Path(path).suffix.lower().lstrip("."))
+    if not name:
+        raise PcaError(
+            f"Cannot write {path} in that format: end its name in .tif (GeoTIFF), .img (ERDAS), "
+            ".dat or .bsq (ENVI)."
+        )
+    return gdal.GetDriverByName(name)
+
+
+def claim_rasters(files: Staging, paths: Sequence[PathLike | None], options: Sequence[str]) -> None:
+    """Check the place, format and creation options of those that are set, before any long work."""
+    for path in (Path(path) for path in paths if path is not None):
+        driver = driver_for(path)
+        files.claim(path)
+        files.claim(path.with_suffix(".qml"))  # two rasters of one stem would share a style
+        if driver.ShortName == "ENVI":
+            _claim_header(files, path)
+        if options:
+            failing = f"Cannot create {path} with {' '.join(options)}: check its format's options"
+            with gdal_errors(failing, gdal.CE_Warning):  # GDAL would go on without a misspelt one
+                staged = str(files.staged(path))
+                close(driver.Create(staged, 16, 16, 1, gdal.GDT_Float32, list(options)))
+                driver.Delete(staged)
+
+
+def creation_options(
+    driver: gdal.Driver, dtype: str, chosen: Sequence[str], tiling: Tiling
+) -> list[str]:
+    """Those of the user's options that suit the type, then ours for what they leave open."""
+    if dtype == "uint8":
+        chosen = [option for option in chosen if not option.upper().startswith(_FOR_FLOATS_ONLY)]
+    if driver.ShortName != "GTiff":
+        return list(chosen)
+    keys = {option.partition("=")[0].upper() for option in chosen}
+    ours: dict[str, object] = {"INTERLEAVE": "BAND", "PHOTOMETRIC": "MINISBLACK"}
+    if "COMPRESS" in keys:
+        ours |= {"BIGTIFF": "IF_SAFER", "NUM_THREADS": "ALL_CPUS"}
+    if "SPARSE_OK" not in keys:
+        # GDAL would otherwise write blocks of nodata at the very end, with all other cores idle.
+        ours["@WRITE_EMPTY_TILES_SYNCHRONOUSLY"] = "YES"
+    if not keys & {"TILED", "BLOCKXSIZE", "BLOCKYSIZE"}:
+        ours |= _blocks_following(tiling)
+    return [*chosen, *(f"{key}={value}" for key, value in ours.items() if key not in keys)]
+
+
+def _blocks_following(tiling: Tiling) -> dict[str, object]:
+    (columns, rows), extent = tiling.shape, tiling.extent
+    if columns < extent.width:
+        rows = rows if rows < extent.height else 256
+        tile = math.gcd(columns, 256), math.gcd(rows, 256)
+        return {"TILED": "YES", "BLOCKXSIZE": tile[0], "BLOCKYSIZE": tile[1]}
+    if rows < extent.height:
+        return {"BLOCKYSIZE": max(n for n in range(1, 65) if rows % n == 0)}
+    return {}
+
+
+def _claim_header(files: Staging, path: Path) -> None:
+    files.claim(path.with_suffix(".hdr"))
+    if not path.exists() and any(path.with_suffix(end).exists() for end in (".hdr", ".HDR")):
+        raise PcaError(
+            f"Writing {path} would replace {path.stem}.hdr, the header of another file: "
+            "choose another name."
+        )

@@ -1,0 +1,81 @@
+"""The model and source bands behind an output, kept inside the output itself."""
+
+from __future__ import annotations
+
+import base64
+import json
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from osgeo import gdal
+
+from ...core.errors import PcaError
+from ...core.model.file import model_from_json, model_to_json
+from ...core.model.linear import Model
+from ..credentials import without_secrets
+from ..gdal_calls import open_raster
+from ..read.scene import Scene
+from .staging import PathLike
+
+MODEL_TAG = "RASTER_PCA_MODEL_ID"  # only on component images
+_DOMAIN = "RASTER_PCA"
+_MOST_BANDS = 500  # beyond this, the model would outweigh a small raster
+
+
+@dataclass(frozen=True)
+class Origin:
+    model: Model
+    inputs: Sequence[Sequence[str]]  # per input, the paths where it may be; none: the output itself
+    band_numbers: Sequence[int]  # of the model's bands among all the inputs' bands
+
+
+def origin_of(model: Model, scene: Scene) -> Origin:
+    """`scene` holds the model's bands, perhaps among others."""
+    numbers = [
+        band.number for band in (scene if len(scene.bands) == len(model.bands) else model).bands
+    ]
+    return Origin(model, [[file.path] for file in scene.stack.files], numbers)
+
+
+def record_origin(dataset: gdal.Dataset, path: PathLike, origin: Origin) -> None:
+    """Call it once the bands have their names."""
+    model = origin.model
+    if dataset.GetRasterBand(1).GetDescription() in model.component_names:
+        dataset.SetMetadataItem(MODEL_TAG, model.fingerprint)
+    if len(model.bands) <= _MOST_BANDS:
+        folder = os.path.dirname(os.path.abspath(path))
+        sources = {
+            "inputs": [_spellings(paths[0], folder) for paths in origin.inputs],
+            "band_numbers": list(origin.band_numbers),
+        }
+        # Base64 because GDAL's versions escape markup in metadata differently.
+        for key, text in (("model", model_to_json(model, True)), ("sources", json.dumps(sources))):
+            dataset.SetMetadataItem(key, base64.b64encode(text.encode()).decode(), _DOMAIN)
+
+
+def read_origin(path: str) -> Origin | None:
+    """None for a raster that we did not make, or whose record another program has dropped."""
+    dataset = open_raster(path)
+    record = dataset.GetMetadata(_DOMAIN) or {}
+    with suppress(KeyError, TypeError, ValueError, PcaError):
+        model = model_from_json(base64.b64decode(record["model"]), path)
+        sources = json.loads(base64.b64decode(record["sources"]))
+        folder = os.path.dirname(path)
+        inputs = [
+            [os.path.join(folder, relative) for relative in spellings[1:]] + spellings[:1]
+            for spellings in sources["inputs"]
+        ]
+        return Origin(
+            model, inputs or [[path]], [int(number) for number in sources["band_numbers"]]
+        )
+    return None
+
+
+def _spellings(path: str, folder: str) -> list[str]:
+    """The full path and, where there is one, the path from the output's folder."""
+    with suppress(ValueError):  # on another drive
+        if os.path.exists(path):
+            return [os.path.abspath(path), os.path.relpath(path, folder).replace(os.sep, "/")]
+    return [without_secrets(path)]

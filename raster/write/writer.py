@@ -1,0 +1,159 @@
+"""Output rasters, written window by window."""
+
+from __future__ import annotations
+
+import math
+import shutil
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from osgeo import gdal, gdal_array
+
+from ...core.bands.band import Band
+from ...core.errors import PcaError
+from ..engine.preview import Preview
+from ..engine.windows import Tiling
+from ..gdal_calls import close, gdal_errors
+from ..geometry.grid import Grid, Window
+from ..read.metadata import band_tags
+from .formats import creation_options, driver_for
+from .origin import Origin, record_origin
+from .staging import PathLike, Staging
+
+_MOST_UNFLUSHED_BYTES = 64 << 20
+
+
+@dataclass(frozen=True)
+class RasterSpec:
+    path: PathLike | None  # None: only a preview is made
+    bands: Sequence[Band | str]  # a Band brings its wavelength and date along
+    dtype: str = "float32"
+    nodata: float = math.nan
+    origin: Origin | None = None  # kept in the file for the inspector
+    options: Sequence[str] = ()  # GDAL creation options
+    palette: Sequence[str] = ()  # #rrggbb for the values from 1 of a single Byte band
+
+    @property
+    def names(self) -> list[str]:
+        return [band if isinstance(band, str) else band.name for band in self.bands]
+
+    @property
+    def float_type(self) -> str:
+        return np.result_type("float32", self.dtype).name
+
+    def size_in_bytes(self, extent: Window) -> int:
+        return extent.size * len(self.bands) * np.dtype(self.dtype).itemsize
+
+
+@dataclass(frozen=True)
+class WrittenRaster:
+    path: PathLike | None
+    names: list[str]
+    preview: Preview
+
+
+def is_short_of_room(specs: Sequence[RasterSpec], files: Staging, extent: Window) -> bool:
+    """Whether these outputs may need the space that scratch files take."""
+    folders = [files.staged(spec.path).parent for spec in specs if spec.path is not None]
+    needed = sum(spec.size_in_bytes(extent) for spec in specs if spec.path is not None)
+    return any(2 * needed > shutil.disk_usage(folder).free for folder in folders)
+
+
+class RasterWriter:
+    """Takes windows in row order. Its output blocks follow them, so each is written once."""
+
+    def __init__(
+        self, spec: RasterSpec, path: PathLike, staged: Path, grid: Grid, tiling: Tiling
+    ) -> None:
+        self.spec = spec
+        self._name = staged.name
+        self._extent = extent = tiling.extent
+        self._unflushed = 0
+        self._check_room(staged.parent)
+        driver = driver_for(path)
+        options = creation_options(driver, spec.dtype, spec.options, tiling)
+        kind = gdal_array.NumericTypeCodeToGDALTypeCode(np.dtype(spec.dtype))
+        with self._errors():
+            self._dataset = driver.Create(str(staged), *extent[2:], len(spec.bands), kind, options)
+            grid.cropped(extent).georeference(self._dataset)
+            self._describe()
+            if spec.origin:
+                record_origin(self._dataset, path, spec.origin)
+            self._block = self._dataset.GetRasterBand(1).GetBlockSize()
+
+    def write(self, window: Window, values: np.ndarray) -> None:
+        """`values` is (bands, rows, columns)."""
+        rows, columns = window.within(self._extent)
+        self._unflushed += values.nbytes
+        row_ends = window.right == self._extent.right
+        rows_complete = rows.stop % self._block[1] == 0 or window.bottom == self._extent.bottom
+        blocks_complete = rows_complete and (
+            row_ends or (rows.start % self._block[1] == 0 and columns.stop % self._block[0] == 0)
+        )
+        with self._errors():
+            self._dataset.WriteArray(
+                values if len(values) > 1 else values[0], columns.start, rows.start
+            )
+            if blocks_complete or (row_ends and self._unflushed > _MOST_UNFLUSHED_BYTES):
+                self._unflushed = 0
+                for index in range(len(values)):
+                    self._dataset.GetRasterBand(index + 1).FlushCache()
+
+    def finish(self, preview: Preview) -> None:
+        with self._errors():
+            self._store_statistics(preview)
+            if self._dataset.GetDriver().ShortName == "ENVI":
+                self._dataset.SetDescription(self._name)  # its header records this
+            self._close()
+
+    def abandon(self) -> None:
+        if self._dataset is not None:
+            with suppress(PcaError), self._errors():
+                # Closing fills the unwritten rest with nodata, which takes no time only if it is 0.
+                self._dataset.GetRasterBand(1).SetNoDataValue(0)
+            with suppress(PcaError), self._errors():
+                self._close()
+
+    def _check_room(self, folder: Path) -> None:
+        needed, free = self.spec.size_in_bytes(self._extent), shutil.disk_usage(folder).free
+        if needed > free and not any("COMPRESS" in option.upper() for option in self.spec.options):
+            raise PcaError(
+                f"Cannot write {self.spec.path}, which needs {needed / 1e6:,.0f} MB where its disk "
+                f"has {free / 1e6:,.0f} MB free: make room, or write fewer bands."
+            )
+
+    def _close(self) -> None:
+        dataset, self._dataset = self._dataset, None
+        close(dataset)
+
+    def _errors(self) -> AbstractContextManager[None]:
+        return gdal_errors(f"Cannot write {self.spec.path}: check that the disk has room")
+
+    def _describe(self) -> None:
+        for index, (band, name) in enumerate(zip(self.spec.bands, self.spec.names), 1):
+            stored = self._dataset.GetRasterBand(index)
+            stored.SetDescription(name)
+            stored.SetNoDataValue(self.spec.nodata)
+            if isinstance(band, Band):
+                stored.SetMetadata(band_tags(band))
+        if self.spec.palette:
+            table = gdal.ColorTable()
+            table.SetColorEntry(0, (0, 0, 0, 0))
+            for entry, colour in enumerate(self.spec.palette, 1):
+                table.SetColorEntry(entry, (*bytes.fromhex(colour[1:]), 255))
+            self._dataset.GetRasterBand(1).SetColorTable(table)
+
+    def _store_statistics(self, preview: Preview) -> None:
+        """With these in the file, QGIS has no need to scan it when it is loaded."""
+        for index, values in enumerate(preview.values, 1):
+            values = values[np.isfinite(values)].astype("float64")
+            if values.size:
+                band = self._dataset.GetRasterBand(index)
+                band.SetStatistics(values.min(), values.max(), values.mean(), values.std())
+                share = 100 * values.size / preview.values.shape[1]
+                band.SetMetadataItem("STATISTICS_VALID_PERCENT", f"{share:.4g}")
+                if preview.step > 1:
+                    band.SetMetadataItem("STATISTICS_APPROXIMATE", "YES")

@@ -1,0 +1,55 @@
+"""Figures about the input bands: the mean spectrum, covariance and correlation."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ....core.colours import BLUE
+from ....core.model.linear import Model
+from ..page import Picture
+from .spectra import BandAxis
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+
+def draw_mean_spectrum(axes: Axes, model: Model, colour: str = BLUE) -> BandAxis:
+    axis, mean, deviation = BandAxis(model.bands), model.moments.mean, model.moments.deviation
+    axis.line(axes, mean, color=colour, label="Scene mean")
+    axis.spread(axes, mean - deviation, mean + deviation, color=colour, label="± 1 deviation")
+    axes.set_ylabel("Normalized value" if model.normalize else "Band value")
+    return axis
+
+
+def mean_spectrum(model: Model) -> Picture:
+    def draw(figure: Figure) -> None:
+        axes = figure.subplots()
+        draw_mean_spectrum(axes, model).label(axes, 100)
+        axes.legend(loc="lower right", bbox_to_anchor=(1, 0.97), ncol=2)
+
+    return Picture("mean-spectrum", "The mean of each band, with its spread.", draw, 2.7)
+
+
+def matrices(model: Model) -> Picture:
+    def draw(figure: Figure) -> None:
+        axis = BandAxis(model.bands)
+        named = ("Covariance", model.moments.covariance), ("Correlation", model.moments.correlation)
+        for axes, (name, matrix) in zip(figure.subplots(1, 2), named):
+            # A diverging scale would hide the structure of a matrix that is all positive.
+            both_signs = matrix.min() < -0.05 * matrix.max()
+            shown = axes.imshow(
+                matrix[np.ix_(axis.order, axis.order)],
+                "RdBu_r" if both_signs else "viridis",
+                vmin=-matrix.max() if both_signs else None,
+                interpolation="nearest",
+            )
+            figure.colorbar(shown, label=name, shrink=0.8)
+            axis.label_cells(axes.xaxis)
+            axis.label_cells(axes.yaxis)
+            axes.spines[:].set_visible(False)
+
+    caption = "Blocks of high correlation are groups of bands that say much the same."
+    return Picture("covariance-correlation", caption, draw, 3.6)

@@ -1,0 +1,199 @@
+"""Figures about components: their images, weights, variance and scatter."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import combinations
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ....core.bands.band import Band
+from ....core.colours import BLUE, GREY, ORANGE, VERMILION
+from ....core.model.contributions import contribution_percent
+from ....core.model.linear import Model
+from ....core.model.rank import compression_ratio, reconstruction_error
+from ..page import Picture
+from .canvas import plain_log_labels, show_image
+from .spectra import BandAxis
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+_MOST_IN_SCREE = 30
+_MOST_IN_HEAT_MAP = 20
+_POINTS_IN_3D = 4000
+
+
+def composite(scores: np.ndarray, labels: Sequence[str]) -> Picture:
+    def draw(figure: Figure) -> None:
+        show_image(figure.subplots(), scores[:3])
+
+    height = float(np.clip(6 * scores.shape[1] / scores.shape[2], 1.5, 4.4))
+    caption = f"{labels[0]}, {labels[1]} and {labels[2]} in red, green and blue, as in QGIS."
+    width = float(np.clip(height * scores.shape[2] / scores.shape[1], 1.5, 9))
+    return Picture("composite", caption, draw, height, width)
+
+
+def component(
+    label: str,
+    bands: Sequence[Band],
+    weights: np.ndarray,
+    image: np.ndarray | None = None,
+    pattern: np.ndarray | None = None,
+) -> Picture:
+    """A thumbnail beside its weights. `pattern` is drawn too where it differs from them."""
+
+    def draw(figure: Figure) -> None:
+        if image is None:
+            plot = figure.subplots()
+        else:
+            left, right = figure.subfigures(1, 2, squeeze=False, width_ratios=(1, 1.6))[0]
+            thumbnail, plot = left.subplots(), right.subplots()
+            shown = show_image(thumbnail, image)
+            bar = left.colorbar(
+                shown, shrink=np.clip(image.shape[0] / image.shape[1], 0.5, 0.9), pad=0.03
+            )
+            bar.set_label(f"{label} score")
+            bar.outline.set_linewidth(0.5)
+        axis = BandAxis(bands)
+        axis.signed(plot, weights, numbers=True)
+        if pattern is not None:
+            scaled = pattern * np.abs(weights).max() / np.abs(pattern).max()
+            axis.line(plot, scaled, color="black", label="How the bands vary with it (scaled)")
+            plot.legend(loc="lower right", bbox_to_anchor=(1, 0.97))
+        axis.label(plot, 66)
+        plot.set_ylabel(f"Weight in {label}")
+
+    return Picture(f"component-{label}", "", draw, 2.0 if image is None else 2.6)
+
+
+def scree(model: Model) -> Picture:
+    def draw(figure: Figure) -> None:
+        shares, total, error = figure.subplots(1, 3)
+        count = min(model.component_count, _MOST_IN_SCREE)
+        numbers, percent = np.arange(1, count + 1), model.percent[:count]
+        style = {"marker": "o", "markersize": 3.5, "linewidth": 1.2}
+        shares.semilogy(numbers, np.where(percent > 1e-12, percent, np.nan), color=BLUE, **style)
+        plain_log_labels(shares)
+        shares.set(xlabel="Component", ylabel="Variance (%)", title="Scree")
+        total.plot(numbers, np.cumsum(percent), color=VERMILION, **style)
+        total.ticklabel_format(axis="y", useOffset=False)
+        total.set(xlabel="Components kept", ylabel="Variance held (%)", title="Cumulative variance")
+        for axes in (shares, total):
+            axes.locator_params(axis="x", integer=True, nbins=7)
+        _error_against_compression(error, model, count)
+
+    shown = min(model.component_count, _MOST_IN_SCREE)
+    first = f"The first {shown} components. " if shown < model.component_count else ""
+    caption = f"{first}On the right, numbers beside the points are the components kept."
+    return Picture("variance", caption, draw, 2.7)
+
+
+def _error_against_compression(axes: Axes, model: Model, count: int) -> None:
+    ratio, error = compression_ratio(model)[:count], reconstruction_error(model)[:count]
+    axes.plot(ratio, error, color=ORANGE, marker="o", markersize=3.5, linewidth=1.2)
+    axes.set_xscale("log")
+    axes.xaxis.set_minor_formatter("")
+    ticks = [t for t in (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000) if ratio[-1] <= t <= ratio[0]]
+    axes.set_xticks(ticks, [str(tick) for tick in ticks])
+    for kept in (n for n in (1, 2, 3, 5, 10, 20) if n <= count):
+        point = ratio[kept - 1], error[kept - 1]
+        axes.annotate(str(kept), point, (-3, 4), textcoords="offset points", ha="right", color=GREY)
+    axes.margins(0.1)
+    axes.set(xlabel="Compression (bands per component)", ylabel="RMS error (band units)")
+    axes.set_title("Reconstruction")
+
+
+def heat_map(bands: Sequence[Band], labels: Sequence[str], eigenvectors: np.ndarray) -> Picture:
+    shares = contribution_percent(eigenvectors[:_MOST_IN_HEAT_MAP])
+    axis = BandAxis(bands)
+
+    def draw(figure: Figure) -> None:
+        axes = figure.subplots()
+        most = np.percentile(shares, 99) if axis.many else 100
+        shown = axes.imshow(
+            shares[:, axis.order],
+            "Blues",
+            aspect="auto",
+            vmin=0,
+            vmax=most,
+            interpolation="nearest",
+        )
+        figure.colorbar(shown, label="Contribution (%)", extend="max" if axis.many else "neither")
+        axis.label_cells(axes.xaxis)
+        axes.set_yticks(range(len(shares)), labels[: len(shares)])
+        axes.set_ylabel("Component")
+        axes.spines[:].set_visible(False)
+        for (row, column), share in np.ndenumerate(shares) if not axis.many else ():
+            if share >= 0.5:
+                sign = "+" if eigenvectors[row, column] > 0 else "−"
+                colour = "white" if share > 55 else "black"
+                text = axes.text(column, row, f"{sign}{share:.0f}", ha="center", va="center")
+                text.set(color=colour, in_layout=False)
+
+    signs = "" if axis.many else " The sign is that of the band's weight."
+    caption = f"Each band's share of a component's squared weights: a row adds up to 100.{signs}"
+    width = 9 if axis.many else min(2.6 + 0.6 * len(bands), 9)
+    return Picture(
+        "contributions", caption, draw, 1.1 + len(shares) * (0.16 if axis.many else 0.3), width
+    )
+
+
+def densities(scores: np.ndarray, names: Sequence[str]) -> Picture:
+    """`scores` is (2 or 3 components, valid pixels)."""
+    pairs = list(combinations(range(len(scores)), 2))
+
+    def draw(figure: Figure) -> None:
+        from matplotlib.colors import LogNorm
+
+        limits = _limits(scores)
+        bins = int(np.clip(np.sqrt(scores.shape[1]) / 2, 20, 110))
+        counts = [np.histogram2d(scores[y], scores[x], bins, limits[[y, x]])[0] for x, y in pairs]
+        norm = LogNorm(1, max(np.max(counts), 10))
+        plots = figure.subplots(1, len(pairs), squeeze=False)[0]
+        for axes, (x, y), count in zip(plots, pairs, counts):
+            extent = (*limits[x], *limits[y])
+            shown = axes.imshow(
+                count,
+                "viridis",
+                norm,
+                aspect="auto",
+                origin="lower",
+                extent=extent,
+                interpolation="nearest",
+            )
+            axes.set(xlabel=names[x], ylabel=names[y])
+            axes.locator_params(nbins=4)
+        bar = figure.colorbar(
+            shown, ax=list(plots), label="Pixels", format="%g", aspect=30, pad=0.02
+        )
+        bar.minorticks_off()
+
+    caption = f"Density of {scores.shape[1]:,} pixels spread evenly over the scene."
+    return Picture("density", caption, draw, 2.8, 9 if len(pairs) > 1 else 4)
+
+
+def cloud(scores: np.ndarray, names: Sequence[str]) -> Picture:
+    def draw(figure: Figure) -> None:
+        few = scores[:, :: scores.shape[1] // _POINTS_IN_3D + 1]
+        limits = _limits(few)
+        few = few[:, ((few >= limits[:, :1]) & (few <= limits[:, 1:])).all(axis=0)]
+        low, high = np.percentile(few, (2, 98), axis=1, keepdims=True)
+        colours = np.clip((few - low) / np.where(high > low, high - low, 1), 0, 1).T * 0.9
+        axes = figure.add_subplot(projection="3d")
+        axes.scatter(*few, c=colours, s=5, linewidths=0, depthshade=False, rasterized=True)
+        axes.set(xlabel=names[0], ylabel=names[1], zlabel=names[2])
+        axes.locator_params(nbins=4)
+        axes.set_box_aspect((4, 4, 3), zoom=0.86)
+
+    caption = "The first three components together. Points are coloured as in the composite."
+    return Picture("cloud", caption, draw, 4.4, 5.6)
+
+
+def _limits(scores: np.ndarray) -> np.ndarray:
+    """Per component, a range that a few outliers cannot stretch."""
+    low, high = np.percentile(scores, (0.1, 99.9), axis=1)
+    margin = np.where(high > low, (high - low) * 0.08, 1)
+    return np.column_stack([low - margin, high + margin])

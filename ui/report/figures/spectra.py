@@ -1,0 +1,90 @@
+"""Anything with one value per band: bars for a few bands, a curve over wavelength for many."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ....core.bands.band import Band
+from ....core.colours import BLUE, GREY, VERMILION
+from ...wording import MANY_BANDS, fixed, spectral_order, stretches
+from .canvas import short
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_ROOM_FOR_LABELS = 52  # characters that fit side by side under one plot
+_MOST_TICKS = 16
+
+
+class BandAxis:
+    def __init__(self, bands: Sequence[Band]) -> None:
+        self.bands = bands
+        self.many = len(bands) >= MANY_BANDS
+        self.order = spectral_order(bands) if self.many else list(range(len(bands)))
+        self.stretches = stretches(bands) if self.many else [self.order]
+        wavelengths = [band.wavelength_nm for band in bands]
+        self._spectral = all(wavelengths) and len(set(wavelengths)) > len(bands) / 2
+        along = wavelengths if self._spectral else [band.number for band in bands]
+        self.x = np.array(along if self.many else self.order, float)
+
+    def label(self, axes: Axes, room: int = _ROOM_FOR_LABELS) -> None:
+        """Name the horizontal axis of a plot drawn by the methods below."""
+        if self.many:
+            axes.set_xlabel("Wavelength (nm)" if self._spectral else "Band")
+            axes.margins(x=0.01)
+            return
+        names = [short(band.name) for band in self.bands]
+        if sum(len(name) + 1 for name in names) > room:
+            axes.set_xticks(self.x, names, rotation=35, ha="right", rotation_mode="anchor")
+            axes.set_xlabel("Band")
+        elif self._spectral and 5 * len(names) <= room:
+            below = (f"{name}\n{band.wavelength_nm:.0f}" for name, band in zip(names, self.bands))
+            axes.set_xticks(self.x, list(below))
+            axes.set_xlabel("Band and wavelength (nm)")
+        else:
+            axes.set_xticks(self.x, names)
+            axes.set_xlabel("Band")
+
+    def label_cells(self, axis: Any) -> None:
+        """Name one axis of an image that has a cell per band, in `order`."""
+        step = 1 if not self.many else int(np.ceil(len(self.bands) / _MOST_TICKS * 2))
+        shown = self.order[::step]
+        names = [f"{self.x[i]:.0f}" if self.many else short(self.bands[i].name) for i in shown]
+        crowded = axis.axis_name == "x" and sum(len(name) + 1 for name in names) > 40
+        axis.set_ticks(range(0, len(self.bands), step), names, rotation=90 if crowded else 0)
+        axis.set_label_text("Wavelength (nm)" if self.many and self._spectral else "Band")
+
+    def line(self, axes: Axes, values: np.ndarray, **style: Any) -> None:
+        """A spectrum. The line breaks where bands are missing."""
+        marks: dict[str, Any] = (
+            {"linewidth": 1.2} if self.many else {"marker": "o", "markersize": 3.5}
+        )
+        axes.plot(self._broken(self.x), self._broken(values), **{**marks, **style})
+
+    def spread(self, axes: Axes, low: np.ndarray, high: np.ndarray, **style: Any) -> None:
+        x, low, high = map(self._broken, (self.x, low, high))
+        axes.fill_between(x, low, high, **{"alpha": 0.2, "linewidth": 0, **style})
+
+    def signed(self, axes: Axes, values: np.ndarray, numbers: bool = False) -> None:
+        """Weights or terms: warm above zero, cool below. `numbers` writes the bars' values."""
+        axes.axhline(0, color=GREY, linewidth=0.7)
+        if self.many:
+            x, y = self._broken(self.x), self._broken(values)
+            for side, colour in ((y > 0, VERMILION), (y < 0, BLUE)):
+                axes.fill_between(
+                    x, y, where=side, interpolate=True, color=colour, alpha=0.55, linewidth=0
+                )
+            axes.plot(x, y, color="#222222", linewidth=0.7)
+            return
+        bars = axes.bar(self.x, values, 0.68, color=np.where(values > 0, VERMILION, BLUE))
+        if numbers:
+            labels = [fixed(value, 2) for value in values]
+            axes.bar_label(bars, labels, fontsize=8, padding=1.5)
+            axes.margins(y=0.16)
+            axes.use_sticky_edges = False
+
+    def _broken(self, values: np.ndarray) -> np.ndarray:
+        return np.concatenate([np.append(values[stretch], np.nan) for stretch in self.stretches])

@@ -1,0 +1,1 @@
+"""One page per method: what its report says, in what order."""

@@ -1,0 +1,127 @@
+"""The report of any linear model: the answer first, then the evidence."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ....core.methods.pca import STANDARDIZED, UNSTANDARDIZED
+from ....core.model.contributions import has_variance
+from ....core.model.linear import Model
+from ....core.statistics.pixels import Pixels
+from ....raster.engine.preview import Preview
+from ...sentences import component_sentence
+from ...wording import MANY_BANDS, percent
+from .. import tables
+from ..figures import bands as band_figures
+from ..figures import components as component_figures
+from ..page import Item, Page, Section, Text
+from ..provenance import bands_used, provenance_section, subtitle
+
+_PCA = {
+    UNSTANDARDIZED: ("Unstandardized PCA", "Eigenvectors of the covariance matrix"),
+    STANDARDIZED: ("Standardized PCA", "Eigenvectors of the correlation matrix"),
+}
+_MOST_COMPONENTS_SHOWN = 8
+_SIGN_RULE = "Each component's largest weight is positive, unless a note below says otherwise."
+
+
+def model_page(
+    model: Model, preview: Preview | None = None, title: str = "", extra: Sequence[Section] = ()
+) -> Page:
+    """`extra` holds a method's own sections, which follow the summary.
+
+    Without a `preview` of the model's x, what needs pixels is left out.
+    """
+    shown = min(
+        model.component_count, _MOST_COMPONENTS_SHOWN - 2 * (len(model.bands) >= MANY_BANDS)
+    )
+    scores = preview_scores(model, preview, shown) if preview else None
+    if scores is not None and np.isfinite(scores[0]).sum() < 2:
+        scores = None
+    name, method = _PCA.get(model.method, (model.method, model.method))
+    facts = [("Method", method + (", of unit-length spectra" if model.normalize else ""))]
+    facts.append(("Bands used", bands_used(model.bands)))
+    if model.method in _PCA:
+        centred = "Centred" if model.centre.any() or not model.moments.mean.any() else "Not centred"
+        facts += [("Scores", f"{centred}, not whitened."), ("Signs", _SIGN_RULE)]
+    sections = [
+        _summary(model, scores, shown),
+        *extra,
+        _components(model, scores, shown),
+        _variance(model),
+        _contributions(model),
+        Section("The bands", [band_figures.mean_spectrum(model), band_figures.matrices(model)]),
+        *_scatter(model, scores),
+        provenance_section(model.history, model.moments.count, facts),
+    ]
+    return Page(title or name, subtitle(model.history), sections)
+
+
+def preview_scores(model: Model, preview: Preview, count: int) -> np.ndarray:
+    """Images (components, rows, columns) of the first `count` components."""
+    scores = Pixels.of(preview.values).project(model.forward(range(count)), "float64")
+    return scores.reshape(count, *preview.image.shape[1:])
+
+
+def _summary(model: Model, scores: np.ndarray | None, shown: int) -> Section:
+    leading = min(3, shown, max(len(model.bands) - 1, 1))
+    holders = (
+        "The first component holds" if leading == 1 else f"The first {leading} components hold"
+    )
+    held = percent(model.percent[:leading].sum())
+    lead = f"{holders} {held} of the variance of {len(model.bands)} bands."
+    items: list[Item] = [Text(lead, "lead")]
+    items += [Text(component_sentence(model, index)) for index in range(min(3, shown))]
+    if scores is not None and len(scores) >= 3:
+        items.append(component_figures.composite(scores, model.labels))
+    return Section("Summary", items)
+
+
+def _components(model: Model, scores: np.ndarray | None, shown: int) -> Section:
+    note = (
+        "A pixel is bright where bands of positive weight are above their mean, or bands of "
+        "negative weight below it. The sign of a whole component is a convention."
+    )
+    if shown < model.component_count:
+        note += f" These are the first {shown} of {model.component_count}."
+    items: list[Item] = [Text(note, "note")]
+    orthonormal = np.allclose(model.inverse.T, model.eigenvectors)
+    for index in range(shown):
+        items.append(Text(component_sentence(model, index), "caption"))
+        if has_variance(model)[index]:
+            image = None if scores is None else scores[index]
+            pattern = None if orthonormal else model.inverse[:, index]
+            items.append(
+                component_figures.component(
+                    model.labels[index], model.bands, model.eigenvectors[index], image, pattern
+                )
+            )
+    return Section("Components", items)
+
+
+def _variance(model: Model) -> Section:
+    advice = [tables.advice_table(model)] if model.method in _PCA else []
+    return Section(
+        "Variance", [component_figures.scree(model), *advice, tables.variance_table(model)]
+    )
+
+
+def _contributions(model: Model) -> Section:
+    items: list[Item] = [component_figures.heat_map(model.bands, model.labels, model.eigenvectors)]
+    if model.component_count > tables.MOST_COLUMNS:
+        note = f"The tables show the first {tables.MOST_COLUMNS} components; TABLE has them all."
+        items.append(Text(note, "note"))
+    return Section("Contributions", [*items, *tables.weight_tables(model)])
+
+
+def _scatter(model: Model, scores: np.ndarray | None) -> list[Section]:
+    count = int(np.cumprod(has_variance(model)[:3]).sum())
+    if scores is None or count < 2:
+        return []
+    valid = scores[:count, np.isfinite(scores[0])]
+    items = [component_figures.densities(valid, model.component_names)]
+    if count == 3:
+        items.append(component_figures.cloud(valid, model.component_names))
+    return [Section("Pixels in component space", items)]

@@ -6,7 +6,7 @@ from .core.model.linear import Model
 from .core.tables.samples import Reading
 from .jobs.alteration.bare_ground import Masking
 from .jobs.alteration.crosta import alteration, crosta
-from .jobs.alteration.findings import Anomalies
+from .jobs.alteration.target_scores import Anomalies
 from .jobs.apply import apply
 from .jobs.change.change import ChangeOutputs, change
 from .jobs.classify.classify import classify

@@ -8,8 +8,8 @@ from typing import Any
 from qgis.core import QgsProcessingOutputBoolean, QgsProcessingOutputNumber
 
 from ..jobs.alteration.crosta import alteration, crosta
-from ..jobs.alteration.findings import GUIDED, TEXTBOOK
 from ..jobs.alteration.presets import target_names
+from ..jobs.alteration.target_scores import GUIDED, TEXTBOOK
 from ..ui import styles
 from ..ui.report.pages.alteration import alteration_page
 from ..ui.translation import tr

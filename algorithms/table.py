@@ -12,11 +12,11 @@ from qgis.core import (
     QgsProcessingParameterField,
 )
 
+from ..core.bands.validity import parse_nodata
 from ..core.tables.fields import find_fields
 from ..core.tables.samples import AUTO, COLUMNS, ROWS, Reading
 from ..core.tables.sheet import distinct_names
 from ..jobs.table import Scored, table
-from ..raster.read.validity import parse_nodata
 from ..ui.layers import graduate
 from ..ui.report.pages.table import table_page
 from ..ui.translation import tr

@@ -9,7 +9,7 @@ from timing import FOLDER, compare
 from workloads import WORKLOADS
 
 from raster_pca.jobs.alteration.crosta import alteration
-from raster_pca.jobs.alteration.findings import Anomalies
+from raster_pca.jobs.alteration.target_scores import Anomalies
 from raster_pca.jobs.pca import pca
 
 

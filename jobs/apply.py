@@ -8,7 +8,7 @@ from ..core.bands.band import listing
 from ..core.bands.matching import pair_bands
 from ..core.errors import PcaError
 from ..core.model.linear import Model
-from ..core.model.units import check_same_units
+from ..core.model.same_quantity import check_same_quantity
 from ..core.statistics.moments import Moments
 from ..raster.engine.engine import Engine
 from ..raster.engine.run import Run
@@ -34,7 +34,7 @@ def apply(
         scene = scene_for_model(Imagery.of(imagery), model, run)
         log_scene(scene, run)
         with Engine(scene, run, reread=True) as engine:
-            check_units(engine, model)
+            check_quantity(engine, model)
             return write_scores(engine, model, outputs)
 
 
@@ -55,7 +55,7 @@ def scene_for_model(imagery: Imagery, model: Model, run: Run) -> Scene:
     return scene
 
 
-def check_units(engine: Engine, model: Model) -> None:
+def check_quantity(engine: Engine, model: Model) -> None:
     """Compare a few blocks from all over the scene with the model, before anything is written."""
     windows = engine.region_windows
     stride = len(windows) // _UNIT_CHECK_WINDOWS + 1
@@ -66,7 +66,7 @@ def check_units(engine: Engine, model: Model) -> None:
         ):
             seen = seen.merge(part)
         if seen.count:
-            check_same_units(model.moments, seen, engine.scene.stack.stored[0].file.name)
+            check_same_quantity(model.moments, seen, engine.scene.stack.stored[0].file.name)
             return
     raise PcaError(
         f"No pixel of {engine.scene.stack.stored[0].file.name} is valid in all of the model's "

@@ -17,7 +17,7 @@ from ..raster.engine.engine import Engine
 from ..raster.engine.run import Run
 from ..raster.read.imagery import Imagery, ImageryLike
 from ..raster.read.probe import Probe
-from .apply import check_units, scene_for_model
+from .apply import check_quantity, scene_for_model
 from .common.models import ModelLike, read_model
 
 MAX_ROWS = 20_000_000
@@ -100,7 +100,7 @@ def explain(
             )
         scene = scene_for_model(Imagery.of(imagery), model, run)
         with Engine(scene, run) as engine:
-            check_units(engine, model)
+            check_quantity(engine, model)
         located = [Point(*point) for point in points]
         spectra: list[np.ndarray | str] = [_NO_GEOMETRY] * len(located)
         with closing(Probe(scene, model)) as probe:

@@ -31,7 +31,7 @@ from ..raster.write.formats import claim_rasters
 from ..raster.write.origin import origin_of
 from ..raster.write.staging import PathLike
 from ..raster.write.writer import RasterSpec, WrittenRaster
-from .apply import check_units, scene_for_model
+from .apply import check_quantity, scene_for_model
 from .common.logs import log_model, log_scene
 from .common.models import ModelLike, read_model, with_history
 
@@ -112,7 +112,7 @@ def _model(
     engine: Engine, saved: Model | None, standardize: bool, until: float
 ) -> tuple[Model, Survey]:
     if saved:
-        check_units(engine, saved)
+        check_quantity(engine, saved)
         found = survey(engine, until, saved.prepared)
         check_enough(found.moments)
         return saved, found

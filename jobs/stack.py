@@ -15,8 +15,8 @@ from ..core.bands.band import Band, listing
 from ..core.errors import PcaError
 from ..raster.engine.run import Run
 from ..raster.geometry.grid import Grid
-from ..raster.products.finding import open_product
 from ..raster.products.product import Product
+from ..raster.products.recognition import open_product
 from ..raster.read.metadata import band_tags
 from ..raster.read.scene import deciding_grid
 from ..raster.read.source import RasterFile, StoredBand, stored_bands

@@ -11,9 +11,9 @@ from ...core.errors import PcaError
 from ...core.methods.alteration.cover import VEGETATION_NDVI, WATER_MNDWI
 from ...jobs.alteration.alteration_map import AlterationMap
 from ...jobs.alteration.bare_ground import Masking
-from ...jobs.alteration.findings import GUIDED, TEXTBOOK, Anomalies
+from ...jobs.alteration.target_scores import GUIDED, TEXTBOOK, Anomalies
 from ...raster.geometry.pixel_area import pixel_area
-from ...raster.products.labelling import AUTO
+from ...raster.products.sensor_bands import AUTO
 from ...raster.products.sensors import sensors
 from ...ui import styles
 from ...ui.translation import tr

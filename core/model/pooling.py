@@ -11,7 +11,7 @@ from ..errors import PcaError
 from ..methods.pca import STANDARDIZED, UNSTANDARDIZED, principal_components
 from ..statistics.moments import Moments, pooled
 from .linear import Model
-from .units import check_same_units
+from .same_quantity import check_same_quantity
 
 
 def merge_models(models: Sequence[Model], names: Sequence[str] = ()) -> Model:
@@ -65,5 +65,5 @@ def _aligned(model: Model, name: str, first: Model, first_name: str) -> Moments:
         if sorted(numbers) != sorted(band.number for band in first.bands):
             raise mismatch
         order = [numbers.index(band.number) for band in first.bands]
-    check_same_units(first.moments, model.moments, name)
+    check_same_quantity(first.moments, model.moments, name)
     return model.moments.select(order)

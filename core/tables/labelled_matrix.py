@@ -10,8 +10,8 @@ from statistics import median_high
 import numpy as np
 
 from ..errors import PcaError
-from .listings import as_plain_table
 from .numbers import decimal_mark, is_number, parse_number
+from .program_printouts import as_plain_table
 from .text_table import NumberBlock, Row, number_blocks
 
 _EIGENVALUE = re.compile(r"eig(en)?[ ._-]*val|latent|^lambda$", re.IGNORECASE)

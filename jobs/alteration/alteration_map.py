@@ -24,8 +24,8 @@ from ...raster.write.origin import origin_of
 from ...raster.write.writer import RasterSpec, WrittenRaster
 from ..common.logs import log_scene
 from .bare_ground import Ground
-from .findings import Anomalies, Finding, anomaly_weights, disagreements
 from .presets import Recipe
+from .target_scores import Anomalies, TargetScores, anomaly_weights, disagreements
 
 SURVEYED = 0.4  # of the progress
 
@@ -41,7 +41,7 @@ _TWO_TARGETS = (
 class AlterationMap:
     model: Model
     ground: Ground
-    findings: Sequence[Finding]
+    findings: Sequence[TargetScores]
     grid: Grid
     raster: WrittenRaster | None = None
     guided: WrittenRaster | None = None
@@ -54,9 +54,9 @@ class AlterationMap:
     def classes(self) -> list[tuple[str, str]]:
         """The name and colour of each class from 1."""
         names = [
-            f"{finding.target}, {strength} (from {limit:g} SD)"
-            for finding in self.findings
-            for strength, limit in zip(STRENGTHS, finding.thresholds)
+            f"{scored.target}, {strength} (from {limit:g} SD)"
+            for scored in self.findings
+            for strength, limit in zip(STRENGTHS, scored.thresholds)
         ]
         if len(self.findings) == 1:
             return list(zip(names, _ONE_TARGET))
@@ -84,15 +84,15 @@ def opened(
         yield engine, recipes[0]
 
 
-def notes(ground: Ground, recipe: Recipe, findings: Sequence[Finding], run: Run) -> list[str]:
+def notes(ground: Ground, recipe: Recipe, findings: Sequence[TargetScores], run: Run) -> list[str]:
     """Log what was decided, and return it for the model's history."""
     lines = [recipe.note] * bool(recipe.note) + list(ground.notes)
-    for finding in findings:
-        chosen = finding.selection.chosen
-        how = "by the rule" if chosen == finding.selection.by_rule else "by COMPONENT"
+    for scored in findings:
+        chosen = scored.selection.chosen
+        how = "by the rule" if chosen == scored.selection.by_rule else "by COMPONENT"
         lines.append(
-            f"Chose PC{chosen.index + 1} for {finding.target} {how}"
-            f"{', and negated it' * chosen.negated}. Anomalies are of the {finding.score} score."
+            f"Chose PC{chosen.index + 1} for {scored.target} {how}"
+            f"{', and negated it' * chosen.negated}. Anomalies are of the {scored.score} score."
         )
     for line in lines:
         run.feedback.info(line)
@@ -132,7 +132,7 @@ def write(
         max(part.precision for part in parts),
     )
     cuts = np.cumsum([len(part.matrix) for part in parts])[:-1]
-    limits = [finding.thresholds for finding in result.findings]
+    limits = [scored.thresholds for scored in result.findings]
     counts, patches = np.zeros(len(result.classes) + 1, "int64"), Patches(wanted.patches)
 
     def compute(block: Block) -> list[np.ndarray]:

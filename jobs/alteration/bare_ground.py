@@ -10,8 +10,8 @@ import numpy as np
 from ...core.bands.band import Band, nearest_band
 from ...core.errors import PcaError
 from ...core.methods.alteration import cover
+from ...core.methods.alteration.calibration import Calibration, judge_calibration
 from ...core.methods.alteration.cover import Cover
-from ...core.methods.alteration.levels import Levels, judge_levels
 from ...core.methods.pca import check_enough
 from ...core.statistics.moments import Moments
 from ...core.statistics.pixels import Pixels
@@ -78,7 +78,7 @@ class Passbands:
 @dataclass(frozen=True)
 class Ground:
     passbands: Passbands
-    levels: Levels
+    calibration: Calibration
     cover: Cover
     moments: Moments  # of the scene's bands on bare ground
     preview: Preview  # of the passbands at all counted pixels
@@ -114,9 +114,9 @@ class Ground:
 def survey_ground(engine: Engine, recipe: Recipe, masking: Masking, until: float) -> Ground:
     passbands = Passbands.of(recipe, engine)
     sample = _sample(engine, passbands)
-    levels = judge_levels(sample, passbands.wavelengths)
-    tests, notes = _cover(passbands.bands, levels, masking, sample)
-    ground = _survey(engine, passbands, levels, tests, until)
+    calibration = judge_calibration(sample, passbands.wavelengths)
+    tests, notes = _cover(passbands.bands, calibration, masking, sample)
+    ground = _survey(engine, passbands, calibration, tests, until)
     vegetation, water = (
         100 * n / ground.count for n in (ground.vegetation_count, ground.water_count)
     )
@@ -128,7 +128,9 @@ def survey_ground(engine: Engine, recipe: Recipe, masking: Masking, until: float
         notes.append(f"Water (MNDWI above {masking.water_mndwi:g}): {water:.1f} % left out.")
     warnings = []
     if ground.bare_count < min(_FEWEST_BARE_PIXELS, ground.count / 2):
-        ground = replace(ground, moments=_survey(engine, passbands, levels, Cover(), until).moments)
+        ground = replace(
+            ground, moments=_survey(engine, passbands, calibration, Cover(), until).moments
+        )
         warnings.append(
             f"Only {ground.bare_count} pixels are free of vegetation and water, too few for "
             "statistics, so these come from all pixels. The scores show land cover, not rock."
@@ -145,7 +147,7 @@ def survey_ground(engine: Engine, recipe: Recipe, masking: Masking, until: float
 
 
 def _survey(
-    engine: Engine, passbands: Passbands, levels: Levels, tests: Cover, until: float
+    engine: Engine, passbands: Passbands, calibration: Calibration, tests: Cover, until: float
 ) -> Ground:
     preview = Preview(engine.scene.region.bounds, len(passbands.keys))
 
@@ -160,7 +162,7 @@ def _survey(
         moments = moments.merge(part)
         left_out += counts
     return Ground(
-        passbands, levels, tests, moments, preview, int(moments.count), *left_out.tolist()
+        passbands, calibration, tests, moments, preview, int(moments.count), *left_out.tolist()
     )
 
 
@@ -187,7 +189,7 @@ def _sample(engine: Engine, passbands: Passbands) -> np.ndarray:
 
 
 def _cover(
-    bands: Sequence[Band], levels: Levels, masking: Masking, sample: np.ndarray
+    bands: Sequence[Band], calibration: Calibration, masking: Masking, sample: np.ndarray
 ) -> tuple[Cover, list[str]]:
     green, red, infrared, shortwave = (
         nearest_band(bands, *role)
@@ -198,11 +200,11 @@ def _cover(
         if red is None or infrared is None:
             notes.append("Vegetation is not left out: no red and near-infrared bands are known.")
         else:
-            vegetation = cover.vegetation_index(infrared, red, levels, masking.vegetation_ndvi)
+            vegetation = cover.vegetation_index(infrared, red, calibration, masking.vegetation_ndvi)
     if masking.water_mndwi < 1:
         if green is None or shortwave is None:
             notes.append("Water is not left out: no green and 1600 nm bands are known.")
         else:
             bright = float(np.percentile(sample[shortwave], 90))
-            water = cover.water_index(green, shortwave, levels, masking.water_mndwi, bright)
+            water = cover.water_index(green, shortwave, calibration, masking.water_mndwi, bright)
     return Cover(vegetation, water), notes

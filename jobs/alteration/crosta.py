@@ -11,7 +11,7 @@ from ...core.methods.alteration.anomalies import HYDROXYL, IRON_OXIDE
 from ...core.methods.alteration.crosta import check_component, composite_model, on_channels
 from ...core.statistics.pixels import Projection
 from ...raster.engine.run import Run
-from ...raster.products.labelling import AUTO
+from ...raster.products.sensor_bands import AUTO
 from ...raster.read.imagery import Imagery, ImageryLike
 from ...raster.read.stack import Stack
 from ...raster.write.formats import claim_rasters
@@ -24,8 +24,8 @@ from ..common.models import with_history, write_model
 from . import alteration_map
 from .alteration_map import SURVEYED, AlterationMap
 from .bare_ground import Masking, survey_ground
-from .findings import TEXTBOOK, Anomalies, anomaly_weights, check_score, find
 from .presets import CUSTOM, Recipe, custom_recipe, preset_recipe
+from .target_scores import TEXTBOOK, Anomalies, anomaly_weights, check_score, find
 
 
 def crosta(

@@ -13,7 +13,7 @@ from ...core.bands.selection import select_bands
 from ...core.errors import PcaError, speaking_of
 from ...core.methods.alteration.cover import GREEN, NEAR_INFRARED, RED, SHORTWAVE
 from ...core.methods.alteration.crosta import Pattern
-from ...raster.products.labelling import AUTO, in_order, labelled, unlabelled_error
+from ...raster.products.sensor_bands import AUTO, in_order, labelled, unlabelled_error
 from ...raster.products.sensors import SensorBand, sensors
 from ...raster.read.stack import Stack
 from ...raster.resources import read_table

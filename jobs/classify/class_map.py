@@ -16,7 +16,7 @@ from ...raster.geometry.grid import Window
 from ...raster.write.origin import Origin
 from ...raster.write.staging import PathLike
 from ...raster.write.writer import RasterSpec
-from ..common.truth import Truth
+from ..common.known_classes import KnownClasses
 
 _Part = tuple[Window, np.ndarray, np.ndarray]  # a window, its classes, and their `_sums`
 
@@ -39,7 +39,7 @@ def write_class_map(
     paths: tuple[PathLike | None, PathLike | None],
     *,
     context: bool,
-    truth: Truth | None,
+    truth: KnownClasses | None,
     options: Sequence[str],
     origin: Origin,
     until: float,

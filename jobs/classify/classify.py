@@ -28,8 +28,8 @@ from ...raster.read.source import SourceLike
 from ...raster.write.formats import claim_rasters
 from ...raster.write.origin import MODEL_TAG, origin_of
 from ...raster.write.staging import PathLike
+from ..common.known_classes import KnownClasses
 from ..common.logs import log_scene
-from ..common.truth import Truth
 from .class_map import ClassMap, write_class_map
 
 DEFAULT_CLASSES = 8
@@ -74,7 +74,7 @@ def classify(
         scene = open_scene(Imagery.of(imagery), run)
         check_feature_count(components, len(scene.bands))
         log_scene(scene, run)
-        known = None if truth is None else Truth(truth, scene, run)
+        known = None if truth is None else KnownClasses(truth, scene, run)
         if known:
             resources.callback(known.close)
         engine = resources.enter_context(Engine(scene, run, reread=True))
@@ -143,7 +143,7 @@ def _warnings(fit: Fit, found: ClassMap, asked: int) -> tuple[str, ...]:
     return tuple(warnings)
 
 
-def _scored(result: Classification, truth: Truth) -> Classification:
+def _scored(result: Classification, truth: KnownClasses) -> Classification:
     counts = result.map.confusion
     if counts is None or not counts.any():
         warning = f"No labelled pixel of {truth.name} was classified, so there is no accuracy."

@@ -10,10 +10,10 @@ from itertools import groupby
 import numpy as np
 
 from ...core.bands.band import listing
+from ...core.bands.validity import spans_of_value
 from ..gdal_calls import gdal_errors, open_raster
 from .source import Collar, StoredBand
 from .stack import Stack
-from .validity import spans_of_value
 
 Corner = tuple[int, int]
 

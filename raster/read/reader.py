@@ -9,13 +9,14 @@ from itertools import groupby
 
 import numpy as np
 
+from ...core.bands.validity import invalid_values
+from ...core.maps.averaging import float_type
 from ...core.statistics.pixels import Pixels
 from ..geometry.alignment import Placement
 from ..geometry.grid import Grid, Window
-from ..geometry.resample import float_type, resampled
+from ..geometry.resample import resampled
 from .files import OpenFiles
 from .source import RasterFile, StoredBand
-from .validity import invalid_values
 
 # From this many bands on, pixel-interleaved values are faster to use as they lie on disk.
 _MANY_BANDS = 16

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ...core.bands.band import Band, listing, number_ranges
+from ...core.bands.validity import parse_nodata
 from ...core.errors import PcaError
 from ...core.model.linear import History
 from ..credentials import without_secrets
@@ -18,7 +19,6 @@ from .reader import Part, StackReader
 from .region import Region
 from .source import StoredBand, stored_bands
 from .stack import Stack
-from .validity import parse_nodata
 
 
 @dataclass(frozen=True)

@@ -12,12 +12,12 @@ import numpy as np
 from osgeo import gdal, gdal_array
 
 from ...core.bands.band import MAX_BANDS, Band, listing
+from ...core.bands.validity import Span, spans_of_range, spans_of_value
 from ...core.errors import PcaError
 from ..credentials import without_secrets
 from ..gdal_calls import gdal_errors, open_raster
 from ..geometry.grid import Grid
 from .metadata import ALPHA, described_bands, file_name, holds_classes, unfit_reasons
-from .validity import Span, spans_of_range, spans_of_value
 
 _DEEPEST_VRT = 8
 _LARGE_VALUES = 4 << 20

@@ -10,7 +10,7 @@ from scipy.stats import rankdata
 from raster_pca.core.errors import PcaError
 from raster_pca.jobs.alteration.bare_ground import Masking
 from raster_pca.jobs.alteration.crosta import alteration, crosta
-from raster_pca.jobs.alteration.findings import Anomalies
+from raster_pca.jobs.alteration.target_scores import Anomalies
 from raster_pca.jobs.apply import apply
 from raster_pca.jobs.common.extract import Outputs
 from raster_pca.raster.engine import engine

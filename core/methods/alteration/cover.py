@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...statistics.pixels import Pixels
-from .levels import RAW, Levels
+from .calibration import RAW, Calibration
 
 VEGETATION_NDVI, WATER_MNDWI = 0.5, 0.2
 
@@ -63,16 +63,18 @@ class Cover:
         return bare, counts[1], counts[0]
 
 
-def vegetation_index(infrared: int, red: int, levels: Levels, limit: float) -> Index:
-    return Index(infrared, red, levels.zero[infrared], levels.zero[red], limit)
+def vegetation_index(infrared: int, red: int, calibration: Calibration, limit: float) -> Index:
+    return Index(infrared, red, calibration.zero[infrared], calibration.zero[red], limit)
 
 
-def water_index(green: int, shortwave: int, levels: Levels, limit: float, bright: float) -> Index:
+def water_index(
+    green: int, shortwave: int, calibration: Calibration, limit: float, bright: float
+) -> Index:
     """`bright` is a high value of the shortwave band in this scene.
 
     Water is itself the darkest object, so each band's own zero would erase its signature. Raw
     gains can lift green above shortwave on dry ground too, so there water must also be dark.
     """
-    zero = levels.shared_zero
-    dark = (zero + bright) / 2 if levels.kind == RAW else None
+    zero = calibration.shared_zero
+    dark = (zero + bright) / 2 if calibration.kind == RAW else None
     return Index(green, shortwave, zero, zero, limit, dark)

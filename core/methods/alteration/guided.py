@@ -10,8 +10,8 @@ from __future__ import annotations
 import numpy as np
 
 from ...statistics.moments import Moments
+from .calibration import RAW, Calibration, typical_ground
 from .crosta import Pattern
-from .levels import RAW, Levels, typical_ground
 
 # What counts as clutter, besides the scene's own covariance:
 _LIBRARY_SPREAD = 0.3  # this share of the covariance among the library's shapes
@@ -25,7 +25,7 @@ def library_weights(
     ground: Moments,
     clutter: Moments,
     library: np.ndarray,
-    levels: Levels,
+    calibration: Calibration,
     wavelengths_nm: np.ndarray,
     broad: bool = True,
 ) -> np.ndarray:
@@ -34,11 +34,11 @@ def library_weights(
     `clutter` describes all that should score low, vegetation included. The score's deviation over
     `ground` is 1.
     """
-    mean, gain = ground.mean - levels.certain_offset, np.ones(len(ground.mean))
-    if levels.kind == RAW:
+    mean, gain = ground.mean - calibration.certain_offset, np.ones(len(ground.mean))
+    if calibration.kind == RAW:
         # Takes the average ground to be typical, which no gain or offset of a band can change.
         mean = typical_ground(wavelengths_nm)
-        gain = _above_zero(ground, levels) / mean
+        gain = _above_zero(ground, calibration) / mean
     shapes = library * (mean.mean() / library.mean(axis=1, keepdims=True))
     to_grey = mean.mean() - mean
     doubt = np.diag((_BAND_ERROR * mean) ** 2) + _LIBRARY_SPREAD * np.cov(shapes.T)
@@ -48,10 +48,10 @@ def library_weights(
 
 
 def pattern_weights(
-    ground: Moments, clutter: Moments, pattern: Pattern, levels: Levels
+    ground: Moments, clutter: Moments, pattern: Pattern, calibration: Calibration
 ) -> np.ndarray:
     """Without a library: toward ground that is brighter and darker just where `pattern` says."""
-    level = _above_zero(ground, levels)
+    level = _above_zero(ground, calibration)
     change = np.zeros(len(level))
     change[list(pattern.reflects)] = 1 / len(pattern.reflects)
     change[list(pattern.absorbs)] = -1 / len(pattern.absorbs)
@@ -59,8 +59,8 @@ def pattern_weights(
     return _matched(ground, covariance, change * level)
 
 
-def _above_zero(ground: Moments, levels: Levels) -> np.ndarray:
-    return np.maximum(ground.mean - levels.zero, ground.divisor)
+def _above_zero(ground: Moments, calibration: Calibration) -> np.ndarray:
+    return np.maximum(ground.mean - calibration.zero, ground.divisor)
 
 
 def _matched(ground: Moments, clutter: np.ndarray, difference: np.ndarray) -> np.ndarray:

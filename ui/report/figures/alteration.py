@@ -10,7 +10,7 @@ import numpy as np
 
 from ....core.methods.alteration.anomalies import classify
 from ....jobs.alteration.alteration_map import AlterationMap
-from ....jobs.alteration.findings import Finding, anomaly_weights
+from ....jobs.alteration.target_scores import TargetScores, anomaly_weights
 from ...styles import stretch
 from ..page import FULL_WIDTH, Picture
 from .canvas import show_image
@@ -44,9 +44,9 @@ def overview(result: AlterationMap) -> Picture:
             show_image(left, image, "H, H+F and F in red, green and blue")
             _key(left, _COMPOSITE_KEY, 2)
         else:
-            finding = result.findings[0]
-            image = _bare_image(result, result.previewed(finding.weights(finding.score)))
-            show_image(left, image, f"{finding.target.capitalize()}, {finding.score} score")
+            scored = result.findings[0]
+            image = _bare_image(result, result.previewed(scored.weights(scored.score)))
+            show_image(left, image, f"{scored.target.capitalize()}, {scored.score} score")
         _anomalies(right, result)
         for axes in (left, right):
             axes.set_facecolor(_LEFT_OUT)
@@ -55,9 +55,9 @@ def overview(result: AlterationMap) -> Picture:
     return Picture("map", caption, draw, _height(result, 2) + 1.1)
 
 
-def candidates(result: AlterationMap, finding: Finding) -> Picture:
+def candidates(result: AlterationMap, scored: TargetScores) -> Picture:
     """Every component, turned toward the target, beside the two scores that check the choice."""
-    selection = finding.selection
+    selection = scored.selection
     first = [selection.chosen, *filter(None, [selection.runner_up]), *selection.candidates]
     shown = sorted(list(dict.fromkeys(first))[:_MOST_CANDIDATES], key=lambda one: one.index)
     columns = 3 if len(shown) <= 4 else 4
@@ -66,28 +66,28 @@ def candidates(result: AlterationMap, finding: Finding) -> Picture:
     def draw(figure: Figure) -> None:
         panels = []
         for one in shown:
-            weights = np.zeros(len(finding.textbook))
-            weights[finding.rows] = selection.pca.weights[one.index] * (-1 if one.negated else 1)
+            weights = np.zeros(len(scored.textbook))
+            weights[scored.rows] = selection.pca.weights[one.index] * (-1 if one.negated else 1)
             role = {selection.runner_up: ": runner-up", selection.chosen: ": chosen"}.get(one, "")
             panels.append((one.label + role, result.previewed(weights)))
-        panels.append(("Band ratio", band_ratio(result, finding)))
-        panels.append(("Guided score", result.previewed(finding.guided)))
+        panels.append(("Band ratio", band_ratio(result, scored)))
+        panels.append(("Guided score", result.previewed(scored.guided)))
         for index, (title, values) in enumerate(panels, 1):
             axes = figure.add_subplot(rows, columns, index)
             show_image(axes, _bare_image(result, values), title)
             axes.set_facecolor(_LEFT_OUT)
             axes.title.set_fontweight("bold" if title.endswith("chosen") else "normal")
 
-    name = f"candidates-{finding.target.replace(' ', '-')}"
+    name = f"candidates-{scored.target.replace(' ', '-')}"
     caption = (
         "Each component is turned so that reflecting bands count for more than absorbing ones."
     )
     return Picture(name, caption, draw, rows * (_height(result, columns) + 0.3))
 
 
-def band_ratio(result: AlterationMap, finding: Finding) -> np.ndarray:
+def band_ratio(result: AlterationMap, scored: TargetScores) -> np.ndarray:
     """Reflecting over absorbing bands at the preview's pixels; NaN where that has no meaning."""
-    values, pattern = result.ground.preview.values[finding.rows], finding.selection.pattern
+    values, pattern = result.ground.preview.values[scored.rows], scored.selection.pattern
     above, below = (values[list(side)].mean(axis=0) for side in (pattern.reflects, pattern.absorbs))
     return above / np.where(below > 0, below, np.nan)
 
@@ -101,7 +101,7 @@ def _anomalies(axes: Axes, result: AlterationMap) -> None:
     show_image(
         axes, brightness, "Anomalies", limits=(low - (high - low) / 2, high + (high - low) / 3)
     )
-    limits = [finding.thresholds for finding in result.findings]
+    limits = [scored.thresholds for scored in result.findings]
     classes = classify(
         result.previewed(anomaly_weights(ground, result.findings)), limits, ground.bare_in_preview
     )

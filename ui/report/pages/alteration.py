@@ -7,12 +7,12 @@ from dataclasses import replace
 import numpy as np
 
 from ....core.bands.band import Band, listing
+from ....core.methods.alteration.calibration import RAW
 from ....core.methods.alteration.crosta import Candidate, Selection
-from ....core.methods.alteration.levels import RAW
 from ....core.methods.pca import STANDARDIZED
 from ....jobs.alteration.alteration_map import AlterationMap
-from ....jobs.alteration.findings import Finding, disagreements
 from ....jobs.alteration.presets import CUSTOM
+from ....jobs.alteration.target_scores import TargetScores, disagreements
 from ....raster.geometry.pixel_area import pixel_area
 from ...wording import fixed, joined, percent, significant
 from ..figures import alteration as figures
@@ -29,7 +29,7 @@ _LISTED_PATCHES = 10
 
 
 def alteration_page(result: AlterationMap) -> Page:
-    targets = joined([finding.target for finding in result.findings])
+    targets = joined([scored.target for scored in result.findings])
     standardized = result.findings[0].selection.pca.method == STANDARDIZED
     facts = [
         ("Method", f"PCA of the {'correlation' if standardized else 'covariance'} matrix"),
@@ -40,7 +40,7 @@ def alteration_page(result: AlterationMap) -> Page:
     sections = [
         _summary(result),
         *_anomalies(result),
-        *(_evidence(result, finding) for finding in result.findings),
+        *(_evidence(result, scored) for scored in result.findings),
         provenance_section(result.model.history, result.ground.moments.count, facts),
     ]
     return Page(f"Crosta mapping: {targets}", subtitle(result.model.history), sections)
@@ -48,7 +48,7 @@ def alteration_page(result: AlterationMap) -> Page:
 
 def _summary(result: AlterationMap) -> Section:
     ground = result.ground
-    items: list[Item] = [Text(_choice(finding), "lead") for finding in result.findings]
+    items: list[Item] = [Text(_choice(scored), "lead") for scored in result.findings]
     items += [
         Text(warning, "warning")
         for warning in (*ground.warnings, *disagreements(ground, result.findings))
@@ -57,11 +57,11 @@ def _summary(result: AlterationMap) -> Section:
     return Section("Summary", [*items, figures.overview(result), Text(CAUTION, "warning")])
 
 
-def _choice(finding: Finding) -> str:
-    selection, chosen = finding.selection, finding.selection.chosen
+def _choice(scored: TargetScores) -> str:
+    selection, chosen = scored.selection, scored.selection.chosen
     reflects, absorbs = _sides(selection)
     return (
-        f"{finding.target.capitalize()} is PC{chosen.index + 1}{', negated' * chosen.negated}"
+        f"{scored.target.capitalize()} is PC{chosen.index + 1}{', negated' * chosen.negated}"
         f"{' (set by COMPONENT)' * (chosen != selection.by_rule)}: its weights are "
         f"{fixed(chosen.reflecting, 2)} on {reflects} and {fixed(chosen.absorbing, 2)} on {absorbs}"
         f"{' before negation' * chosen.negated}."
@@ -103,11 +103,11 @@ def _anomalies(result: AlterationMap) -> list[Section]:
     return [Section("Anomalies", items)]
 
 
-def _evidence(result: AlterationMap, finding: Finding) -> Section:
-    selection = finding.selection
+def _evidence(result: AlterationMap, scored: TargetScores) -> Section:
+    selection = scored.selection
     reflects, absorbs = _sides(selection)
-    textbook, guided = result.previewed(np.array([finding.textbook, finding.guided]))
-    ratio = figures.band_ratio(result, finding)
+    textbook, guided = result.previewed(np.array([scored.textbook, scored.guided]))
+    ratio = figures.band_ratio(result, scored)
     with_ratio, with_guided = (_correlation(result, textbook, other) for other in (ratio, guided))
     facts = [
         ("Chosen", _described(selection.chosen)),
@@ -120,7 +120,7 @@ def _evidence(result: AlterationMap, finding: Finding) -> Section:
         doubt = "The chosen component lacks clear opposite weights on the diagnostic bands."
         items.append(Text(doubt, "warning"))
     passbands = result.ground.passbands
-    weights = finding.guided * result.ground.passband_moments.deviation
+    weights = scored.guided * result.ground.passband_moments.deviation
     guide = band_table(
         "Weights of the guided score",
         "The change in the score for one standard deviation of each band.",
@@ -128,8 +128,8 @@ def _evidence(result: AlterationMap, finding: Finding) -> Section:
         ["Weight"],
         weights[None],
     )
-    items += [figures.candidates(result, finding), replace(guide, folded=True, marked=())]
-    return Section(f"Evidence for {finding.target}", items)
+    items += [figures.candidates(result, scored), replace(guide, folded=True, marked=())]
+    return Section(f"Evidence for {scored.target}", items)
 
 
 def _eigenvectors(selection: Selection) -> Table:
@@ -188,6 +188,6 @@ def _r(correlation: float) -> str:
 
 
 def _values(result: AlterationMap) -> str:
-    if result.ground.levels.kind != RAW:
-        return result.ground.levels.kind.capitalize()
+    if result.ground.calibration.kind != RAW:
+        return result.ground.calibration.kind.capitalize()
     return "Uncalibrated. The guided score estimates each band's zero and gain from the scene."

@@ -9,7 +9,7 @@ from ..statistics.moments import Moments
 _LEVEL_TOLERANCE = 40
 
 
-def check_same_units(expected: Moments, found: Moments, what: str) -> None:
+def check_same_quantity(expected: Moments, found: Moments, what: str) -> None:
     """Refuse values whose level shows them to be another quantity, such as DN for reflectance."""
     expected_level, level = _level(expected), _level(found)
     if not expected_level / _LEVEL_TOLERANCE <= level <= expected_level * _LEVEL_TOLERANCE:

@@ -23,7 +23,7 @@ _MOST_MISFIT = 0.1
 
 
 @dataclass(frozen=True, eq=False)
-class Levels:
+class Calibration:
     kind: str
     shared_zero: float  # an offset common to all bands, such as Sentinel-2's 1000
     zero: np.ndarray  # (bands,): what a black surface would read
@@ -38,16 +38,16 @@ def typical_ground(wavelengths_nm: np.ndarray) -> np.ndarray:
     return np.interp(wavelengths_nm, _NM, _GROUND)
 
 
-def judge_levels(values: np.ndarray, wavelengths_nm: np.ndarray) -> Levels:
+def judge_calibration(values: np.ndarray, wavelengths_nm: np.ndarray) -> Calibration:
     """`values` is a sample (bands, pixels). Unknown wavelengths are NaN."""
     dark, median, bright = np.percentile(values, [_DARK_PERCENTILE, 50, 99], axis=1)
     if bright.max() <= _MOST_REFLECTANCE and median.min() > 0:
-        return Levels(REFLECTANCE, 0.0, np.zeros(len(values)))
+        return Calibration(REFLECTANCE, 0.0, np.zeros(len(values)))
     own = _DARKEST_IS_NOT_BLACK * (median - dark)
     shared = max(float(dark.min() - own.min()), 0.0)
     if bright.max() > _MOST_BYTE and _could_be_land(values.mean(axis=1), wavelengths_nm):
-        return Levels(SCALED, shared, np.full(len(values), shared))
-    return Levels(RAW, shared, dark - own)
+        return Calibration(SCALED, shared, np.full(len(values), shared))
+    return Calibration(RAW, shared, dark - own)
 
 
 def _could_be_land(mean: np.ndarray, wavelengths_nm: np.ndarray) -> bool:

@@ -39,7 +39,7 @@ class Anomalies:
 
 
 @dataclass(frozen=True, eq=False)
-class Finding:
+class TargetScores:
     """One target. Weights are over all passbands, and apply to values less the ground's mean."""
 
     target: str
@@ -61,7 +61,7 @@ def find(
     wanted: Anomalies,
     standardize: bool,
     component: int = 0,
-) -> Finding:
+) -> TargetScores:
     passbands = ground.passbands
     rows, moments = passbands.rows(target.subset), ground.passband_moments
     bands = [passbands.bands[row] for row in rows]
@@ -70,38 +70,38 @@ def find(
     textbook, guided = np.zeros((2, len(passbands.keys)))
     textbook[rows] = selection.model.weights[selection.chosen.index]
     if target.name == CUSTOM:
-        levels = replace(ground.levels, zero=ground.levels.zero[rows])
+        calibration = replace(ground.calibration, zero=ground.calibration.zero[rows])
         guided[rows] = pattern_weights(
-            pca.moments, ground.clutter.select(rows), target.pattern, levels
+            pca.moments, ground.clutter.select(rows), target.pattern, calibration
         )
     else:
         library = np.array([*library_spectra(target.name, recipe.sensor, passbands.keys).values()])
         broad = target.name in (anomalies.HYDROXYL, anomalies.IRON_OXIDE)
         guided = library_weights(
-            moments, ground.clutter, library, ground.levels, passbands.wavelengths, broad
+            moments, ground.clutter, library, ground.calibration, passbands.wavelengths, broad
         )
     score = wanted.score or (TEXTBOOK if component or target.name == CUSTOM else GUIDED)
     thresholds = anomalies.thresholds(target.name, wanted.thresholds)
-    return Finding(target.name, selection, rows, textbook, guided, score, thresholds)
+    return TargetScores(target.name, selection, rows, textbook, guided, score, thresholds)
 
 
-def anomaly_weights(ground: Ground, findings: Sequence[Finding]) -> np.ndarray:
+def anomaly_weights(ground: Ground, findings: Sequence[TargetScores]) -> np.ndarray:
     """(targets, passbands), scaled so that scores are in the ground's standard deviations."""
-    weights = np.array([finding.weights(finding.score) for finding in findings])
+    weights = np.array([scored.weights(scored.score) for scored in findings])
     covariance = ground.passband_moments.covariance
     return weights / np.sqrt(variances(weights, covariance))[:, None]
 
 
-def disagreements(ground: Ground, findings: Sequence[Finding]) -> list[str]:
+def disagreements(ground: Ground, findings: Sequence[TargetScores]) -> list[str]:
     """A warning for each target whose two scores hardly correlate over bare ground."""
     covariance = ground.passband_moments.covariance
     warnings = []
-    for finding in findings:
-        both = np.array([finding.textbook, finding.guided])
+    for scored in findings:
+        both = np.array([scored.textbook, scored.guided])
         (first, shared), (_, second) = both @ covariance @ both.T
         if shared < _WEAK_AGREEMENT * np.sqrt(first * second):
             warnings.append(
-                f"For {finding.target}, the chosen component and the guided score disagree (r = "
+                f"For {scored.target}, the chosen component and the guided score disagree (r = "
                 f"{shared / np.sqrt(first * second):.2f}). The target may be absent, or spread "
                 "over several components: compare the two before relying on either."
             )

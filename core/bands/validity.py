@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...core.errors import PcaError
+from ..errors import PcaError
 
 Span = tuple[float, float]  # stored values from one to the other, inclusive
 

@@ -21,7 +21,7 @@ from ...raster.read.source import SourceLike, stored_bands
 MOST_LABELS = 255
 
 
-class Truth:
+class KnownClasses:
     """Whole numbers in the first band; 0 and nodata are unlabelled. For one thread at a time.
 
     All labels are read and checked at once, so that a wrong file is refused before any fitting.

@@ -42,9 +42,7 @@ def io_floor(files: list[Path], components: int, folder: Path) -> None:
     with Run() as run, Engine(open_scene(Imagery(files), run), run, reread=True) as engine:
         spec = RasterSpec(folder / "out.tif", [""] * components)
         run.files.claim(folder / "out.tif")
-        ones = np.ones(
-            (components, max(engine.fold(lambda block: block.window.size, 0))), "float32"
-        )
+        ones = np.ones((components, max(engine.fold(lambda block: block.window.size))), "float32")
         engine.write(lambda block: [ones[:, : block.window.size]], [spec])
 
 

@@ -35,6 +35,7 @@ def apply(
         log_scene(scene, run)
         with Engine(scene, run, reread=True) as engine:
             check_quantity(engine, model)
+            run.stages(write=1)("write")
             return write_scores(engine, model, outputs)
 
 
@@ -62,7 +63,7 @@ def check_quantity(engine: Engine, model: Model) -> None:
     seen = Moments.empty(len(model.bands))
     for start in sorted(range(stride), key=lambda start: abs(start - stride // 2)):
         for part in engine.fold(
-            lambda block: model.prepared(block.pixels).moments(), 0, windows[start::stride]
+            lambda block: model.prepared(block.pixels).moments(), windows[start::stride]
         ):
             seen = seen.merge(part)
         if seen.count:

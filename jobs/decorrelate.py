@@ -53,7 +53,10 @@ def decorrelate(
         scene = open_scene(imagery, run)
         log_scene(scene, run)
         with Engine(scene, run, reread=output is not None) as engine:
-            found = survey(engine, 0.9 if output is None else 0.4)
+            stage = run.stages(survey=2, write=3 * (output is not None))
+            stage("survey")
+            found = survey(engine)
+            stage("write")
             check_enough(found.moments)
             rows = list(range(len(scene.bands)))
             if len(rows) > MOST_BANDS_UNASKED and not imagery.bands.strip():
@@ -105,4 +108,4 @@ def _write(
             )
         return [pixels.project(projection, spec.dtype)]
 
-    return engine.write(compute, [spec], 0.95)[0]
+    return engine.write(compute, [spec])[0]

@@ -101,6 +101,7 @@ def explain(
         scene = scene_for_model(Imagery.of(imagery), model, run)
         with Engine(scene, run) as engine:
             check_quantity(engine, model)
+        run.stages(read=1, report=1)("read")
         located = [Point(*point) for point in points]
         spectra: list[np.ndarray | str] = [_NO_GEOMETRY] * len(located)
         with closing(Probe(scene, model)) as probe:
@@ -108,7 +109,7 @@ def explain(
             # Neighbours in turn, so that a compressed block is decoded once for all its points.
             blocks = pixels // scene.stack.stored[0].file.block
             for done, index in enumerate(np.lexsort(blocks.T)):
-                run.advance(0.5 * done / len(located))
+                run.progress(done / len(located))
                 if not np.isnan(located[index].x):
                     spectra[index] = probe.spectrum(*pixels[index])
         explanation = Explanation(model, count, located, spectra)

@@ -62,6 +62,7 @@ def inverse(
             outputs.raster, model.bands, dtype, origin=origin, options=outputs.creation_options
         )
         with Engine(scene, run) as engine:
+            run.stages(write=1)("write")
             return engine.write(lambda block: [block.pixels.project(projection, dtype)], [spec])[0]
 
 

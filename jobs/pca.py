@@ -36,14 +36,14 @@ def pca(
     Signs follow `reference`, a model or an eigenvector table, before `flip` is applied.
     """
 
-    def fit(engine: Engine, until: float) -> tuple[Model, Preview]:
+    def fit(engine: Engine) -> tuple[Model, Preview]:
         bands = engine.scene.bands
         flips = select_components(flip, len(bands), "FLIP")
         followed = None
         if reference is not None:
             followed, _ = read_eigenvectors(reference, orientation, run=engine.run)
             band_order(bands, "the input", followed)  # a mismatch is refused before the long work
-        found = survey(engine, until, Pixels.normalized if normalize else None)
+        found = survey(engine, Pixels.normalized if normalize else None)
         model = principal_components(
             found.moments, bands, standardize=standardize, centred=centred, normalize=normalize
         )

@@ -94,7 +94,12 @@ def reconstruct(
             select_components(keep, len(scene.bands), "KEEP")
         log_scene(scene, run)
         with Engine(scene, run, reread=bool(paths)) as engine:
-            used, found = _model(engine, saved, standardize, 0.3 if paths else 0.9)
+            if saved:
+                check_quantity(engine, saved)
+            stage = run.stages(survey=1, write=2 * bool(paths))
+            stage("survey")
+            used, found = _model(engine, saved, standardize)
+            stage("write")
             kept = components_to_keep(used, keep, variance)
             history = scene.history(run.command)
             if not keep.strip() and variance is None:
@@ -108,15 +113,12 @@ def reconstruct(
         return result
 
 
-def _model(
-    engine: Engine, saved: Model | None, standardize: bool, until: float
-) -> tuple[Model, Survey]:
+def _model(engine: Engine, saved: Model | None, standardize: bool) -> tuple[Model, Survey]:
     if saved:
-        check_quantity(engine, saved)
-        found = survey(engine, until, saved.prepared)
+        found = survey(engine, saved.prepared)
         check_enough(found.moments)
         return saved, found
-    found = survey(engine, until)
+    found = survey(engine)
     model = principal_components(found.moments, engine.scene.bands, standardize=standardize)
     model = with_history(model, engine.scene, engine.run)
     log_model(model, engine.run)
@@ -152,6 +154,6 @@ def _write(
         for name, path in paths.items()
     ]
     written = engine.write(
-        lambda block: list(rebuild(model, kept, block.pixels, paths).values()), specs, 0.95
+        lambda block: list(rebuild(model, kept, block.pixels, paths).values()), specs
     )
     return dict(zip(paths, written))

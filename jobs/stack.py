@@ -54,7 +54,7 @@ def stack(
         stored = [stored_bands(band.path)[0] for band in found.bands]
         clouds_path = [found.clouds.path] if found.clouds else []
         run.files.protect([product, *clouds_path, *(band.path for band in found.bands)])
-        run.advance(0.8)
+        run.stages(open=8, write=1)("write")
         folder = os.path.dirname(os.path.realpath(output))
         bands = [
             band.sensor_band.describing(Band(band.sensor_band.code, number, date=found.date))

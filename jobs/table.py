@@ -55,8 +55,10 @@ def table(
         if not isinstance(source, Sheet):
             run.files.protect([source])
             source = read_delimited(source)
-        run.advance(0.1)
-        samples = samples_of(source, reading or Reading(), run.progress_until(0.4))
+        stage = run.stages(read=1, parse=3, fit=1, write=4)
+        stage("parse")
+        samples = samples_of(source, reading or Reading(), run.progress)
+        stage("fit")
         names = listing([band.name for band in samples.bands], 13)
         run.feedback.info(f"Using {len(samples.bands)} variables: {names}.")
         for note in samples.notes:
@@ -77,7 +79,7 @@ def table(
         log_variance(fitted, run)
         for warning in warnings:
             run.feedback.warn(warning)
-        run.advance(0.5)
+        stage("write")
         write_model(fitted, model, run)
         count = fitted.count_to_keep(components, variance)
         count = components or min(count, possible_components(fitted))

@@ -62,7 +62,10 @@ def timeseries(
         longest = short_gap(days) if max_gap is None else max_gap
         writes = outputs.raster is not None or vector is not None
         with Engine(scene, run, reread=writes, gaps=True) as engine:
-            model, preview, gaps = _fit(engine, times, longest, 0.4 if writes else 0.9)
+            stage = run.stages(survey=2, write=3 * writes)
+            stage("survey")
+            model, preview, gaps = _fit(engine, times, longest)
+            stage("write")
             write_model(model, outputs.model, run)
             count = model.count_to_keep(outputs.components, outputs.variance)
             specs = _specs(origin_of(model, engine.scene), count, outputs, vector)
@@ -91,9 +94,7 @@ def gap_summary(gaps: GapCount, pixel_count: float) -> str:
     )
 
 
-def _fit(
-    engine: Engine, times: np.ndarray, longest: int, until: float
-) -> tuple[Model, Preview, GapCount]:
+def _fit(engine: Engine, times: np.ndarray, longest: int) -> tuple[Model, Preview, GapCount]:
     counts: list[GapCount] = []  # whole numbers, so the order in which threads add them is free
 
     def mended(pixels: Pixels) -> Pixels:
@@ -101,7 +102,7 @@ def _fit(
         counts.append(count)
         return pixels
 
-    found = survey(engine, until, mended)
+    found = survey(engine, mended)
     gaps, kept = sum(counts[1:], counts[0]), found.moments.count
     if kept < 2 and gaps.lost:
         raise PcaError(
@@ -148,4 +149,4 @@ def _write(
         scores = fill_gaps(block.pixels, times, longest)[0].project(projection)
         return [scores[:count] if name == "scores" else vegetation_vector(scores) for name in specs]
 
-    return dict(zip(specs, engine.write(compute, list(specs.values()), 0.95)))
+    return dict(zip(specs, engine.write(compute, list(specs.values()))))

@@ -146,5 +146,19 @@ def _rows(result: AlterationMap) -> Iterator[sinks.Row]:
         shape = QgsGeometry()
         shape.fromWkb(patch.outline)
         size = patch.pixel_count
-        place = [rank, result.classes[patch.peak_class - 1][0], size, hectares and hectares * size]
-        yield [*place, patch.strength, patch.strength / size, patch.peak, *patch.peak_at], shape
+        place = [
+            rank,
+            result.classes[int(patch.peak[1]) - 1][0],
+            size,
+            hectares and hectares * size,
+        ]
+        yield (
+            [
+                *place,
+                float(patch.sums[0]),
+                float(patch.sums[0]) / size,
+                float(patch.peak[0]),
+                *patch.peak_at,
+            ],
+            shape,
+        )

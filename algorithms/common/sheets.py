@@ -116,7 +116,7 @@ def _from_features(
     features = source.getFeatures(QgsFeatureRequest(), as_they_are)
     # QGIS hands over a selection in no particular order.
     for feature in sorted(features, key=QgsFeature.id) if selection else features:
-        call.run.advance(0)
+        call.run.check_cancelled()
         attributes.append(feature.attributes())
         geometries.append(feature.geometry())
     cells = [[_cell(value) for value in row] for row in attributes]

@@ -112,7 +112,7 @@ def _features(
     as_csv = path.lower().endswith(".csv")
     for count, (attributes, shape) in enumerate(rows):
         if count % _ROWS_BETWEEN_CHECKS == 0:
-            call.run.advance(0)
+            call.run.check_cancelled()
         feature = QgsFeature(columns)
         feature.setAttributes(list(map(inert, attributes) if as_csv else attributes))
         if shape is not None:

@@ -8,9 +8,10 @@ from collections.abc import Sequence
 
 from ..errors import PcaError
 from .band import Band, listing, name_key
+from .wavelengths import UNIT, nm_per_unit
 
 _NUMBER = r"(\d{1,9}(?:\.\d*)?|\.\d+)"
-_UNIT = r"(nm|nanomet(?:er|re)s?|[uμ]m|micromet(?:er|re)s?|microns?)"
+_UNIT = f"({UNIT})"
 _SPAN = re.compile(rf"{_NUMBER}\s*{_UNIT}?(?:-{_NUMBER}\s*{_UNIT}?)?")
 # No band lies at 0 or at tens of micrometres, so "0,45-0,9 um" can only hold decimal commas.
 _DECIMAL_COMMA = re.compile(r"(?<![\d.,])(\d),(\d+)(?=(?:-[\d,]+)?\s*(?:[uμ]m|micro))")
@@ -114,7 +115,7 @@ def _numeric_item(
             )
         unit = last_unit  # "400-1340, 1445-1790 nm" gives its unit once
     low, high = sorted(
-        round(value * (1 if its_unit.startswith("n") else 1000), 6)
+        round(value * nm_per_unit(its_unit, value), 6)
         for value, its_unit in ((first, span[2] or unit), (last, unit))
     )
     return _by_wavelength(item, low, high, bands)

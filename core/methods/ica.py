@@ -9,13 +9,13 @@ import numpy as np
 
 from ..bands.band import listing
 from ..model.linear import Model
+from ..statistics.pieces import pieces
 from .sphering import long_tail_up, rotated, scores_of
 
 ICA = "ica"
 ITERATIONS = 1000
 TOLERANCE = 1e-6  # of 1 - cosine between successive directions: a turn of 0.08 degrees
 _FULL_STEPS = 50  # later steps are halved, which ends the cycles that full ones can fall into
-_PIECE_PIXELS = 4000  # temporaries that stay in the cache
 _GAUSSIAN_LOG_COSH = 0.3745672075
 
 
@@ -80,11 +80,11 @@ def fixed_point_update(scores: np.ndarray) -> Callable[[np.ndarray], np.ndarray]
     # The scene is sphered exactly and a sample only nearly, so this stands in for the identity.
     covariance = centred @ centred.T / size
 
-    pieces = np.split(centred, range(_PIECE_PIXELS, size, _PIECE_PIXELS), axis=1)
+    parts = [centred[:, part] for part in pieces(size, len(centred))]
 
     def update(directions: np.ndarray) -> np.ndarray:
         pull, power = np.zeros_like(directions), np.zeros_like(directions[:, 0])
-        for piece in pieces:
+        for piece in parts:
             squashed = directions @ piece
             np.tanh(squashed, out=squashed)
             power += np.einsum("cp,cp->c", squashed, squashed)

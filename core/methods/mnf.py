@@ -12,13 +12,13 @@ from ..errors import PcaError
 from ..model.linear import Model
 from ..statistics.kernels import moments_of
 from ..statistics.moments import Moments, pooled
+from ..statistics.pieces import BATCH_VALUES, pieces
 from ..statistics.pixels import Pixels
 from .pca import conventional_signs
 from .sphering import rotated, sphered
 
 MNF = "mnf"
 LEAST_NOISE_FRACTION = 1e-8  # keeps the scores of a noise-free direction finite
-_VALUES_AT_A_TIME = 1 << 21
 
 
 def neighbour_differences(pixels: Pixels, width: int) -> Moments:
@@ -27,15 +27,14 @@ def neighbour_differences(pixels: Pixels, width: int) -> Moments:
     paired = pixels.valid[1:] & pixels.valid[:-1]
     paired[width - 1 :: width] = False
     exact = _difference_type(stored)
-    size = _VALUES_AT_A_TIME // len(stored)
 
-    def part(start: int) -> Moments:
-        values = stored[:, start : start + size + 1]
+    def moments_in(part: slice) -> Moments:
+        values = stored[:, part.start : part.stop + 1]
         with np.errstate(all="ignore"):  # pixels that are not valid may hold anything
             differences = np.subtract(values[:, 1:], values[:, :-1], dtype=exact)
-        return moments_of(differences, paired[start : start + size])
+        return moments_of(differences, paired[part])
 
-    moments = pooled(map(part, range(0, paired.size or 1, size)))
+    moments = pooled(map(moments_in, pieces(paired.size, len(stored), BATCH_VALUES)))
     return moments.rescaled(pixels.gain, np.zeros(len(stored)))
 
 

@@ -15,6 +15,7 @@ import numpy as np
 from ..bands.band import Band
 from ..model.linear import Model
 from ..statistics.moments import Moments, variances
+from ..statistics.pieces import pieces
 from ..statistics.pixels import Pixels
 from .pca import check_enough
 
@@ -22,7 +23,6 @@ OSP = "osp"
 _ROUNDING = 1e-13  # of a squared residual, as a share of the longest pixel's squared length
 _SHORTLIST_VALUES = 1 << 22
 _MOST_SHORTLISTED = 1 << 16
-_PIECE_VALUES = 1 << 17
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,12 +95,11 @@ def orthogonal_subspace(
 
 def squared_residuals(pixels: Pixels, picks: Picks) -> np.ndarray:
     """(steps, pixels): what is left of each pixel when each pick is made; -inf if not valid."""
-    steps, size = len(picks.squares), max(_PIECE_VALUES // len(pixels.stored), 512)
+    steps = len(picks.squares)
     squares = np.empty((steps, pixels.valid.size))
     scaled = (pixels.gain != 1).any() or pixels.offset.any()
     with np.errstate(all="ignore"):  # pixels that are not valid may hold anything
-        for start in range(0, pixels.valid.size, size):
-            part = slice(start, start + size)
+        for part in pieces(pixels.valid.size, len(pixels.stored)):
             values = pixels.values(part) if scaled else pixels.stored[:, part].astype("float64")
             squares[0, part] = np.einsum("bp,bp->p", values, values)
             squares[1:, part] = np.dot(picks.basis[: steps - 1], values) ** 2

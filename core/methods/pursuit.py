@@ -9,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..model.linear import Model
+from ..statistics.pieces import CACHE_VALUES, pieces
 from .ica import fixed_point_update
 from .sphering import long_tail_up, rotated, scores_of
 
@@ -22,7 +23,6 @@ _CANDIDATES = 1024  # pixels tried as directions for each feature
 _SCREENING_PIXELS = 8192
 _FINALISTS = 16
 _REFINING_STEPS = 12
-_VALUES_AT_A_TIME = 1 << 17
 
 
 def projection_pursuit(
@@ -74,9 +74,8 @@ def projection_pursuit(
 def histograms(directions: np.ndarray, scores: np.ndarray) -> np.ndarray:
     """Counts (directions, bins) of the projections of `scores` (dimensions, pixels)."""
     bins, counts = len(GAUSSIAN), []
-    size = max(_VALUES_AT_A_TIME // scores.shape[1], 1)
-    for start in range(0, len(directions), size):
-        places = (directions[start : start + size] / BIN_WIDTH) @ scores
+    for part in pieces(len(directions), scores.shape[1], 2 * CACHE_VALUES, fewest=1):
+        places = (directions[part] / BIN_WIDTH) @ scores
         places += bins / 2
         np.clip(places, 0, bins - 1, out=places)
         counts += [np.bincount(row, minlength=bins) for row in places.astype(np.intp)]

@@ -11,12 +11,11 @@ from ..errors import PcaError
 from ..model.linear import Model
 from ..model.rank import hysime, hysime_applies
 from ..statistics.moments import Moments, variances
+from ..statistics.pieces import pieces
 from ..statistics.pixels import Pixels
 
 RESTORED, DIFFERENCE, ERROR = "restored", "difference", "error"
 _DEFAULT_VARIANCE = 99
-_PIECE_VALUES = 1 << 16  # two float64 pieces stay in a processor's cache
-_FEWEST_PIECE_PIXELS = 290
 
 
 def components_to_keep(model: Model, keep: str = "", variance: float | None = None) -> list[int]:
@@ -54,10 +53,8 @@ def rebuild(
     mean = model.moments.mean[:, None]
     shapes = {RESTORED: bands, DIFFERENCE: bands, ERROR: 1}
     out = {name: np.empty((shapes[name], count), result_dtype(model, name)) for name in wanted}
-    size = max(_PIECE_VALUES // bands, _FEWEST_PIECE_PIXELS)
     with np.errstate(all="ignore"):  # pixels that are not valid may hold anything
-        for start in range(0, count, size):
-            part = slice(start, start + size)
+        for part in pieces(count, bands):
             valid = pixels.valid[part]
             if valid.any():
                 values = np.ascontiguousarray(pixels.values(part))

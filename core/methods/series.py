@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..statistics.pieces import CACHE_VALUES, pieces
 from ..statistics.pixels import Pixels
 
 _SHORT_GAP_DATES, _SHORT_GAP_DAYS = 3, 64
 _FEWEST_OBSERVED = 2
-_PIECE_VALUES = 1 << 18
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,9 +46,8 @@ def fill_gaps(pixels: Pixels, times: np.ndarray, longest: int) -> tuple[Pixels, 
     if not missing.any():
         return pixels, tally
     filled = replace(pixels, stored=pixels.stored.copy(), valid=pixels.valid.copy())
-    size = max(_PIECE_VALUES // dates, 1)
-    for start in range(0, count, size):
-        tally += _fill_piece(filled, start, missing[:, start : start + size], times, longest)
+    for part in pieces(count, dates, 4 * CACHE_VALUES):
+        tally += _fill_piece(filled, part.start, missing[:, part], times, longest)
     return filled, tally
 
 

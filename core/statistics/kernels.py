@@ -13,6 +13,7 @@ import numpy as np
 
 from .blas import is_reference_blas
 from .moments import Moments, pooled
+from .pieces import pieces
 
 _PIECE_BYTES = 1 << 20
 _FEWEST_PIECE_PIXELS = 580  # not a power of two, whose rows would compete for cache lines
@@ -32,6 +33,19 @@ def moments_of(values: np.ndarray, keep: np.ndarray) -> Moments:
         for start in range(0, keep.size or 1, _EXACT_SUM_PIXELS)
     )
     return pooled(_moments_of_part(values[:, part], keep[part]) for part in parts)
+
+
+def weighted_moments(values: np.ndarray, weights: np.ndarray) -> Moments:
+    """`values` (bands, pixels) must be finite. The count is the sum of the `weights`."""
+    total = float(weights.sum(dtype="float64"))
+    if not total:
+        return Moments.empty(len(values))
+    mean, comoment = values @ weights.astype("float64") / total, np.zeros((len(values),) * 2)
+    for part in pieces(weights.size, len(values)):
+        scaled = values[:, part] - mean[:, None]
+        scaled *= np.sqrt(weights[part])
+        comoment += _gram(scaled)
+    return Moments(total, mean, comoment)
 
 
 def project(

@@ -11,6 +11,7 @@ import numpy as np
 from ..bands.band import MAX_BANDS, Band
 from ..errors import PcaError
 from ..model.linear import Model
+from .fields import wavelengths_in
 from .labelled_matrix import LabelledMatrix, eigenvector_matrix
 
 FROM_LABELS = "from labels"
@@ -23,7 +24,6 @@ _COMPONENT = re.compile(
     re.IGNORECASE,
 )
 _BAND = re.compile(r"(?:input )?(?:bands?|layer|channel|wavelength|variable)\b.*", re.IGNORECASE)
-_WAVELENGTH = re.compile(r"(\d{3,5}(?:\.\d+)?)(?: ?nm)?")
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,13 +117,13 @@ def _component_number(label: str) -> int:
 
 
 def _bands(labels: Sequence[str]) -> tuple[Band, ...]:
-    wavelengths = [_WAVELENGTH.fullmatch(label) for label in labels]
-    spectral = all(found and float(found[1]) > 300 for found in wavelengths)
+    wavelengths = wavelengths_in(labels)
+    spectral = len(wavelengths) == len(labels)
     return tuple(
         Band(
             f"Band {label or number}" if not spectral and (label.isdigit() or not label) else label,
             number,
-            float(found[1]) if spectral and found else None,
+            wavelengths[number - 1] if spectral else None,
         )
-        for number, (label, found) in enumerate(zip(labels, wavelengths), 1)
+        for number, label in enumerate(labels, 1)
     )

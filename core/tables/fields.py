@@ -9,15 +9,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..bands.band import listing
+from ..bands.wavelengths import LONGEST_NM, SHORTEST_NM, UNIT, in_nanometres, name_as_wavelength
 from ..errors import PcaError
 
-_UNIT = r"nm|[uµμ]m|nanomet(?:er|re)s?|micromet(?:er|re)s?|microns?"
-_WAVELENGTH = re.compile(
-    r"(|[xrwbf]|wl|wv|wvl|nm|um|band|ref|refl|reflectance|rrs|sr|lambda|wavelength)[ _.]?"
-    rf"(\d+(?:[._,p]\d+)?)[ _]?\(?({_UNIT})?\)?"
-)
-_AXIS_WORD = re.compile(rf"{_UNIT}|wave(?:length)?s?|wl|wvl?|lambda|λ|wavenumbers?")
-_NM_RANGE = (200, 20000)
+_AXIS_WORD = re.compile(rf"{UNIT}|wave(?:length)?s?|wl|wvl?|lambda|λ|wavenumbers?")
 _YEARS = (1900, 2100)
 _FEWEST_WAVELENGTHS = 3
 
@@ -39,17 +34,16 @@ def wavelengths_in(names: Sequence[str]) -> dict[int, float]:
     """Nanometres by position, for the largest set of names like 550, X550 or 0.55 um."""
     families: dict[tuple[str, str], dict[int, float]] = defaultdict(dict)
     for index, name in enumerate(names):
-        found = _WAVELENGTH.fullmatch(name.strip().lower())
+        found = name_as_wavelength(name)
         if found:
-            unit = found[3] or (found[1] if found[1] in ("nm", "um") else "")
-            families[found[1], unit][index] = float(re.sub(r"[_,p]", ".", found[2]))
+            families[found[0], found[2]][index] = found[1]
     for (_, unit), family in sorted(families.items(), key=lambda item: -len(item[1])):
         values = np.array(list(family.values()))
         whole = not (values % 1).any()
-        counts_or_years = whole and (values.max() < _NM_RANGE[0] or _within(values, _YEARS))
+        counts_or_years = whole and (values.max() < SHORTEST_NM or _within(values, _YEARS))
         if len(values) >= _FEWEST_WAVELENGTHS and (unit or not counts_or_years):
             nanometres = in_nanometres(values, unit)
-            if _within(nanometres, _NM_RANGE):
+            if _within(nanometres, (SHORTEST_NM, LONGEST_NM)):
                 return dict(zip(family, nanometres.tolist()))
     return {}
 
@@ -63,15 +57,6 @@ def names_an_axis(name: str) -> bool:
         and all(word.isalpha() or word == "1" for word in words)
         and (words[-1] == "nm" or _AXIS_WORD.fullmatch(words[0]))
     )
-
-
-def in_nanometres(values: np.ndarray, name: str) -> np.ndarray:
-    """Without a unit in `name`, values below 100 are micrometres."""
-    name = name.lower()
-    if "wavenumber" in name:
-        return np.round(1e7 / values, 6)
-    micro = re.search(r"[uµμ]m\b|micro", name) or ("nm" not in name and values.max() < 100)
-    return np.round(values * (1000 if micro else 1), 6)
 
 
 def no_measurement(names: Sequence[str]) -> dict[int, str]:

@@ -10,9 +10,10 @@ import numpy as np
 
 from ..bands.band import MAX_BANDS, Band, listing
 from ..bands.selection import select_bands
+from ..bands.wavelengths import in_nanometres
 from ..errors import PcaError
 from .cells import blank_fill, numeric_share, read_numbers
-from .fields import find_fields, in_nanometres, names_an_axis, no_measurement, wavelengths_in
+from .fields import find_fields, names_an_axis, no_measurement, wavelengths_in
 from .sheet import Sheet, is_default_name, text_of
 
 AUTO, ROWS, COLUMNS = "auto", "sample per row", "spectrum per column"

@@ -14,7 +14,7 @@ from ...core.model.linear import Model
 from ...core.statistics.pixels import Projection
 from ...raster.engine.block import Block
 from ...raster.engine.engine import Engine
-from ...raster.engine.patches import Patch, Patches
+from ...raster.engine.outlines import Patch, Patches, Pieces
 from ...raster.engine.run import Run
 from ...raster.engine.screening import open_scene
 from ...raster.geometry.grid import Grid, Window
@@ -26,8 +26,6 @@ from ..common.logs import log_scene
 from .bare_ground import Ground
 from .presets import Recipe
 from .target_scores import Anomalies, TargetScores, anomaly_weights, disagreements
-
-SURVEYED = 0.4  # of the progress
 
 _ONE_TARGET = ("#ffd84d", "#ff8c1a", "#d7191c")
 _TWO_TARGETS = (
@@ -144,20 +142,26 @@ def write(
 
     def summarise(
         _: Block, window: Window, arrays: Sequence[np.ndarray]
-    ) -> tuple[np.ndarray, list[Patch]]:
+    ) -> tuple[np.ndarray, Pieces | None]:
         classes, scores = arrays[-2][0], arrays[-1]
-        marked = classes[(classes != BACKGROUND) & (classes != LEFT_OUT)]
+        mask = (classes != BACKGROUND) & (classes != LEFT_OUT)
+        marked = classes[mask]
         outlined = wanted.patches and marked.size
-        pieces = patches.pieces(window, classes, scores.max(axis=0)) if outlined else []
+        pieces = (
+            patches.pieces(window, mask, np.vstack([scores[:, mask].max(axis=0), marked]))
+            if outlined
+            else None
+        )
         found = np.bincount(marked, minlength=len(counts))
         found[BACKGROUND] = classes.size - np.count_nonzero(classes)
         return found, pieces
 
-    def gather(summary: tuple[np.ndarray, list[Patch]]) -> None:
+    def gather(summary: tuple[np.ndarray, Pieces | None]) -> None:
         counts[:] += summary[0]
-        patches.add(summary[1])
+        if summary[1]:
+            patches.add(summary[1])
 
-    written = engine.write(compute, specs, 0.95, rider=(summarise, gather) if classifies else None)
+    written = engine.write(compute, specs, rider=(summarise, gather) if classifies else None)
     if classifies:
         ranked = patches.ranked(result.grid) if wanted.patches else []
         result = replace(

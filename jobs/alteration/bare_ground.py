@@ -111,12 +111,14 @@ class Ground:
         return own.merge(Moments(left_out, seen.mean, seen.comoment * left_out / seen.count))
 
 
-def survey_ground(engine: Engine, recipe: Recipe, masking: Masking, until: float) -> Ground:
+def survey_ground(engine: Engine, recipe: Recipe, masking: Masking) -> Ground:
+    stage = engine.run.stages(sample=0, survey=1)
     passbands = Passbands.of(recipe, engine)
     sample = _sample(engine, passbands)
     calibration = judge_calibration(sample, passbands.wavelengths)
     tests, notes = _cover(passbands.bands, calibration, masking, sample)
-    ground = _survey(engine, passbands, calibration, tests, until)
+    stage("survey")
+    ground = _survey(engine, passbands, calibration, tests)
     vegetation, water = (
         100 * n / ground.count for n in (ground.vegetation_count, ground.water_count)
     )
@@ -128,9 +130,7 @@ def survey_ground(engine: Engine, recipe: Recipe, masking: Masking, until: float
         notes.append(f"Water (MNDWI above {masking.water_mndwi:g}): {water:.1f} % left out.")
     warnings = []
     if ground.bare_count < min(_FEWEST_BARE_PIXELS, ground.count / 2):
-        ground = replace(
-            ground, moments=_survey(engine, passbands, calibration, Cover(), until).moments
-        )
+        ground = replace(ground, moments=_survey(engine, passbands, calibration, Cover()).moments)
         warnings.append(
             f"Only {ground.bare_count} pixels are free of vegetation and water, too few for "
             "statistics, so these come from all pixels. The scores show land cover, not rock."
@@ -146,9 +146,7 @@ def survey_ground(engine: Engine, recipe: Recipe, masking: Masking, until: float
     return replace(ground, notes=tuple(notes), warnings=tuple(warnings))
 
 
-def _survey(
-    engine: Engine, passbands: Passbands, calibration: Calibration, tests: Cover, until: float
-) -> Ground:
+def _survey(engine: Engine, passbands: Passbands, calibration: Calibration, tests: Cover) -> Ground:
     preview = Preview(engine.scene.region.bounds, len(passbands.keys))
 
     def summarise(block: Block) -> tuple[Moments, list[int]]:
@@ -158,7 +156,7 @@ def _survey(
         return replace(block.pixels, valid=bare).moments(), counts
 
     moments, left_out = Moments.empty(len(engine.scene.bands)), np.zeros(2, "int64")
-    for part, counts in engine.fold(summarise, until):
+    for part, counts in engine.fold(summarise):
         moments = moments.merge(part)
         left_out += counts
     return Ground(
@@ -179,7 +177,7 @@ def _sample(engine: Engine, passbands: Passbands) -> np.ndarray:
     spread = [windows[index] for index in np.argsort(np.arange(len(windows)) * _GOLDEN % 1)]
     parts: list[np.ndarray] = []
     for start in range(0, len(spread), _SAMPLED_WINDOWS):
-        drawn = engine.fold(draw, 0, spread[start : start + _SAMPLED_WINDOWS])
+        drawn = engine.fold(draw, spread[start : start + _SAMPLED_WINDOWS])
         parts += [part for part in drawn if part.size]
         if len(parts) >= _SAMPLED_WINDOWS // 2:
             break

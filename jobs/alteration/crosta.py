@@ -22,7 +22,7 @@ from ..common.extract import Outputs, OutputsLike
 from ..common.logs import log_model
 from ..common.models import with_history, write_model
 from . import alteration_map
-from .alteration_map import SURVEYED, AlterationMap
+from .alteration_map import AlterationMap
 from .bare_ground import Masking, survey_ground
 from .presets import CUSTOM, Recipe, custom_recipe, preset_recipe
 from .target_scores import TEXTBOOK, Anomalies, anomaly_weights, check_score, find
@@ -59,7 +59,10 @@ def crosta(
         claim_rasters(run.files, [guided], outputs.creation_options)
         with alteration_map.opened(imagery, recipe_for, run) as (engine, recipe):
             check_component(component, len(recipe.targets[0].subset))
-            ground = survey_ground(engine, recipe, masking or Masking(), SURVEYED)
+            stage = run.stages(survey=2, write=3)
+            stage("survey")
+            ground = survey_ground(engine, recipe, masking or Masking())
+            stage("write")
             found = find(ground, recipe, recipe.targets[0], anomalies, standardize, component)
             scene, chosen, passbands = engine.scene, found.selection.chosen, ground.passbands
             model = found.selection.model
@@ -118,7 +121,10 @@ def alteration(
         outputs.claim(run)
         anomalies.claim(run, outputs.creation_options)
         with alteration_map.opened(imagery, recipe_for, run) as (engine, recipe):
-            ground = survey_ground(engine, recipe, masking or Masking(), SURVEYED)
+            stage = run.stages(survey=2, write=3)
+            stage("survey")
+            ground = survey_ground(engine, recipe, masking or Masking())
+            stage("write")
             findings = [
                 find(ground, recipe, target, anomalies, standardize) for target in recipe.targets
             ]

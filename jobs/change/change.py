@@ -124,24 +124,27 @@ def change(
         log_scene(scene, run)
         options = outputs.creation_options
         with Engine(scene, run, reread=True) as engine:
+            stage = run.stages(fit=6, measure=6, magnitude=2, mask=1)
+            stage("fit")
             fit, preview = _fit(engine, method)
             fit = replace(fit, model=with_history(fit.model, scene, run))
             origin = origin_of(fit.model, scene)
+            stage("measure")
             magnitudes, components = _measure(engine, fit, outputs)
             if smooth:
                 magnitudes = change_mask.smoothed(engine, magnitudes)
             spec = RasterSpec(
                 outputs.magnitude, ["Change magnitude"], origin=origin, options=options
             )
-            magnitude, counts = change_mask.write_magnitude(engine, magnitudes, spec, 0.84)
+            stage("magnitude")
+            magnitude, counts = change_mask.write_magnitude(engine, magnitudes, spec)
             automatic = automatic_threshold(counts, fit.freedom, smooth)
             threshold = automatic if threshold is None else threshold
             spec = RasterSpec(
                 outputs.change, ["Change"], "uint8", change_mask.NODATA, origin, options
             )
-            mask, tally = change_mask.write_mask(
-                engine, magnitudes, spec, threshold, min_patch, 0.9
-            )
+            stage("mask")
+            mask, tally = change_mask.write_mask(engine, magnitudes, spec, threshold, min_patch)
         details = {
             **fit.model.details,
             "change_components": [index + 1 for index in fit.ranked],
@@ -162,15 +165,15 @@ def change(
 
 
 def _fit(engine: Engine, method: str) -> tuple[ChangeFit, Preview]:
-    found, bands = survey(engine, 0.3), engine.scene.bands
+    found, bands = survey(engine), engine.scene.bands
     size = min(_SAMPLE_PIXELS, _SAMPLE_VALUES // len(bands))
     values = found.preview.values
     columns = np.flatnonzero(np.isfinite(values[0]))
     if 2 * len(columns) < min(size, 2 * found.moments.count):  # scattered areas escape a preview
-        values = sample(engine, found.moments.count, size, 0, 0.35)
+        values = sample(engine, found.moments.count, size, 0)
     else:
         values = values.take(np.sort(np.random.default_rng(0).permutation(columns)[:size]), axis=1)
-    fit = fit_change(method, found.moments, values, bands, lambda: engine.run.advance(0))
+    fit = fit_change(method, found.moments, values, bands, engine.run.check_cancelled)
     return fit, found.preview
 
 
@@ -190,7 +193,7 @@ def _measure(
         magnitudes.keep(block.window, Pixels.of(length[None], block.pixels.valid))
         return [scores] if specs else []
 
-    return magnitudes, next(iter(engine.write(compute, specs, 0.72)), None)
+    return magnitudes, next(iter(engine.write(compute, specs)), None)
 
 
 def _log(result: ChangeResult, run: Run) -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...core.maps import sieve
+from ...core.maps import patches
 from ...core.methods.change import magnitude
 from ...raster.engine.block import Block
 from ...raster.engine.engine import Engine
@@ -36,7 +36,7 @@ def smoothed(engine: Engine, source: KeptPixels) -> KeptPixels:
 
 
 def write_magnitude(
-    engine: Engine, source: KeptPixels, spec: RasterSpec, until: float
+    engine: Engine, source: KeptPixels, spec: RasterSpec
 ) -> tuple[WrittenRaster, np.ndarray]:
     """The raster, and the histogram of its counted pixels."""
     counts = np.zeros(magnitude.BINS, "int64")
@@ -48,7 +48,7 @@ def write_magnitude(
         return [_image(block).reshape(1, -1)]
 
     rider = count, counts.__iadd__
-    return engine.write(compute, [spec], until, rider=rider, source=source)[0], counts
+    return engine.write(compute, [spec], rider=rider, source=source)[0], counts
 
 
 def write_mask(
@@ -57,14 +57,16 @@ def write_mask(
     spec: RasterSpec,
     threshold: float,
     min_patch: int,
-    until: float,
 ) -> tuple[WrittenRaster, Tally]:
-    rims = _rims(engine, source, threshold, (engine.run.done + until) / 2) if min_patch > 1 else {}
+    stage = engine.run.stages(patches=min_patch > 1, write=1)
+    stage("patches")
+    rims = _rims(engine, source, threshold) if min_patch > 1 else {}
+    stage("write")
     counts: dict[Window, list[int]] = {}
 
     def compute(block: Block) -> list[np.ndarray]:
         above = _image(block) > threshold
-        changed = sieve.sieve(above, min_patch, *rims[block.window]) if rims else above
+        changed = patches.sieve(above, min_patch, *rims[block.window]) if rims else above
         counted = block.image(block.counted.valid)
         counts[block.window] = [
             int(np.count_nonzero(mask)) for mask in (counted, counted & above, counted & changed)
@@ -73,20 +75,22 @@ def write_mask(
         np.copyto(mask, NODATA, where=~block.pixels.valid)
         return [mask]
 
-    written = engine.write(compute, [spec], until, source=source)[0]
+    written = engine.write(compute, [spec], source=source)[0]
     return written, Tally(*map(sum, zip(*counts.values())))
 
 
 def _rims(
-    engine: Engine, source: KeptPixels, threshold: float, until: float
+    engine: Engine, source: KeptPixels, threshold: float
 ) -> dict[Window, tuple[np.ndarray, np.ndarray]]:
-    def rim(block: Block) -> tuple[Window, sieve.Rim]:
+    def rim(block: Block) -> tuple[Window, patches.Rim]:
         window = block.window
-        return window, sieve.rim(_image(block) > threshold, window.top, window.left)
+        return window, patches.rim(
+            *patches.labelled(_image(block) > threshold), window.top, window.left
+        )
 
     # Patches run on beyond AREA and MASK, as the written mask does.
-    rims = dict(engine.fold(rim, until, engine.tiling.windows, source))
-    sizes = sieve.whole_sizes(list(rims.values()))
+    rims = dict(engine.fold(rim, engine.tiling.windows, source))
+    sizes = patches.whole_sizes(list(rims.values()))
     return {window: (its.labels, size) for (window, its), size in zip(rims.items(), sizes)}
 
 

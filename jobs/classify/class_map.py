@@ -42,7 +42,6 @@ def write_class_map(
     truth: KnownClasses | None,
     options: Sequence[str],
     origin: Origin,
-    until: float,
 ) -> ClassMap:
     """`paths` are for the classes and their confidence. Either or both may be None."""
     count = mixture.class_count
@@ -67,7 +66,7 @@ def write_class_map(
 
     sums = np.zeros((count, 2 + len(engine.scene.bands)))
     confusion = np.zeros((len(truth.codes) if truth else 0, count), "int64")
-    written = engine.write(compute, specs, until, margin=int(context), rider=(summarise, add))
+    written = engine.write(compute, specs, margin=int(context), rider=(summarise, add))
     sizes = sums[:, 0]
     means = sums[:, 1:] / np.where(sizes > 0, sizes, np.nan)[:, None]
     images = np.vstack([raster.preview.image for raster in written])

@@ -34,7 +34,6 @@ from .class_map import ClassMap, write_class_map
 
 DEFAULT_CLASSES = 8
 SAMPLE_SIZE = 10_000
-_SURVEYED, _SAMPLED, _FITTED, _WRITTEN = 0.15, 0.2, 0.65, 0.95
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,10 +77,14 @@ def classify(
         if known:
             resources.callback(known.close)
         engine = resources.enter_context(Engine(scene, run, reread=True))
-        moments = survey(engine, _SURVEYED).moments
+        stage = run.stages(survey=3, fit=10, write=6)
+        stage("survey")
+        moments = survey(engine).moments
         features = features_for(moments, scene.bands, components, _is_ranked(scene))
         run.feedback.info(f"Classifying {features.description}.")
+        stage("fit")
         fit = _fit(engine, features, moments.count, classes, context, seed)
+        stage("write")
         found = write_class_map(
             engine,
             features.projection,
@@ -91,7 +94,6 @@ def classify(
             truth=known,
             options=creation_options,
             origin=origin_of(principal_components(moments, scene.bands), scene),
-            until=_WRITTEN,
         )
         history, warnings = scene.history(run.command), _warnings(fit, found, classes)
         result = Classification(
@@ -124,8 +126,11 @@ def _fit(
         taken = replace(pixels, stored=pixels.stored[:, places], valid=valid)
         return taken.project(features.projection).reshape(features.count, *rows.shape)
 
-    drawn = sample(engine, counted, SAMPLE_SIZE, seed, _SAMPLED, patches)
-    return fit_mixture(drawn, classes, seed, engine.run.progress_until(_FITTED))
+    stage = engine.run.stages(sample=1, iterate=9)
+    stage("sample")
+    drawn = sample(engine, counted, SAMPLE_SIZE, seed, patches)
+    stage("iterate")
+    return fit_mixture(drawn, classes, seed, engine.run.progress)
 
 
 def _warnings(fit: Fit, found: ClassMap, asked: int) -> tuple[str, ...]:

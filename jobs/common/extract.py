@@ -57,8 +57,8 @@ class Result:
         return min(float(self.model.percent[: self.component_count].sum()), 100.0)
 
 
-# Fits a model with as many passes as it needs, moving progress up to the given fraction.
-Method = Callable[[Engine, float], tuple[Model, Preview]]
+# Fits a model with as many passes as it needs.
+Method = Callable[[Engine], tuple[Model, Preview]]
 
 
 def extract(
@@ -78,7 +78,10 @@ def extract(
         log_scene(scene, run)
         writes = outputs.raster is not None
         with Engine(scene, run, reread=writes or passes > 1) as engine:
-            model, preview = method(engine, 0.95 * passes / (passes + 1.5 * writes))
+            stage = run.stages(fit=passes, write=1.5 * writes)
+            stage("fit")
+            model, preview = method(engine)
+            stage("write")
             model = with_history(model, scene, run)
             log_model(model, run)
             write_model(model, outputs.model, run)
@@ -96,7 +99,5 @@ def write_scores(engine: Engine, model: Model, outputs: Outputs) -> Result:
         origin=origin_of(model, engine.scene),
         options=outputs.creation_options,
     )
-    written = engine.write(
-        lambda block: [model.prepared(block.pixels).project(projection)], [spec], 0.95
-    )
+    written = engine.write(lambda block: [model.prepared(block.pixels).project(projection)], [spec])
     return Result(model, count, raster=written[0])

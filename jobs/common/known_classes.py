@@ -67,7 +67,7 @@ class KnownClasses:
     def _codes(self, run: Run) -> np.ndarray:
         codes = np.empty(0)
         for window in Tiling(self._bounds, window_shape(self._reader.parts, self._bounds)).windows:
-            run.advance(0)
+            run.check_cancelled()
             values = self._read(window)
             codes = np.union1d(codes, values[values != 0])
             if len(codes) > MOST_LABELS or (codes % 1).any():

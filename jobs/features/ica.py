@@ -27,8 +27,8 @@ def ica(
     if iterations < 1:
         raise PcaError(f"ITERATIONS is {iterations}: give 1 or more.")
 
-    def fit(engine: Engine, until: float) -> tuple[Model, Preview]:
-        found = sphere_and_sample(engine, seed, 0.6 * until)
+    def fit(engine: Engine) -> tuple[Model, Preview]:
+        found = sphere_and_sample(engine, seed)
         count = feature_count(found.sphere, wanted.components, wanted.variance)
         model = independent_components(
             found.sphere,
@@ -36,7 +36,7 @@ def ica(
             count.number,
             seed=seed,
             iterations=iterations,
-            progress=engine.run.progress_until(until),
+            progress=engine.run.progress,
         )
         if not model.details["converged"]:
             engine.run.feedback.warn(convergence_warning(model))

@@ -35,16 +35,19 @@ def mnf(
 ) -> Result:
     """Noise comes from the counted pixels, or from all valid pixels in `noise_area`."""
 
-    def fit(engine: Engine, until: float) -> tuple[Model, Preview]:
+    def fit(engine: Engine) -> tuple[Model, Preview]:
         scene, run = engine.scene, engine.run
         noise = _Differences(len(scene.bands))
         if noise_area is None:
-            found = survey(engine, until, rider=(_summarise, noise.add))
+            found = survey(engine, rider=(_summarise, noise.add))
         else:
+            stage = run.stages(noise=1, survey=3)
+            stage("noise")
             with Engine(_within(scene, noise_area, run), run) as uniform:
-                for summary in uniform.fold(_summarise, until / 4):
+                for summary in uniform.fold(_summarise):
                     noise.add(summary)
-            found = survey(engine, until)
+            stage("survey")
+            found = survey(engine)
         model = minimum_noise_fraction(found.moments, noise.moments, scene.bands)
         where = "" if noise_area is None else " inside NOISE_AREA"
         note = f"Noise from {noise.moments.count:,} pairs of valid pixels side by side{where}."

@@ -32,9 +32,11 @@ def osp(imagery: ImageryLike, outputs: OutputsLike = None, *, run: Run | None = 
     """
     wanted = Outputs.of(outputs)
 
-    def fit(engine: Engine, until: float) -> tuple[Model, Preview]:
+    def fit(engine: Engine) -> tuple[Model, Preview]:
         run, grid = engine.run, engine.scene.grid
-        found = survey(engine, until / 3)
+        stage = run.stages(survey=1, search=2)
+        stage("survey")
+        found = survey(engine)
         count = _count(found.moments, engine.scene.bands, wanted)
 
         def scan(picks: Picks) -> Iterator[tuple[Pixels, np.ndarray, np.ndarray]]:
@@ -42,7 +44,9 @@ def osp(imagery: ImageryLike, outputs: OutputsLike = None, *, run: Run | None = 
                 pixels = block.counted
                 return pixels, _places(block.window, grid), squared_residuals(pixels, picks)
 
-            return engine.fold(check, (run.done + until) / 2)
+            stage("search")
+            run.stages(this_pass=1, later_passes=1)("this_pass")
+            return engine.fold(check)
 
         model = orthogonal_subspace(
             found.moments,
@@ -51,7 +55,7 @@ def osp(imagery: ImageryLike, outputs: OutputsLike = None, *, run: Run | None = 
             scan,
             count.number,
             wanted.variance,
-            tick=lambda: run.advance(0),
+            tick=run.check_cancelled,
         )
         spanned = wanted.variance is None and model.component_count < count.number
         rule = "these picks explain every pixel, to rounding" if spanned else count.rule

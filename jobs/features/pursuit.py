@@ -24,8 +24,8 @@ def pursuit(
     """Find as many features as `outputs` asks for; by default an estimated number."""
     wanted = Outputs.of(outputs)
 
-    def fit(engine: Engine, until: float) -> tuple[Model, Preview]:
-        found = sphere_and_sample(engine, seed, 0.6 * until)
+    def fit(engine: Engine) -> tuple[Model, Preview]:
+        found = sphere_and_sample(engine, seed)
         count = feature_count(found.sphere, wanted.components, wanted.variance)
         # However few features are wanted, a faint source must be within reach of the search.
         dimensions = max(count.number, feature_count(found.sphere).number)
@@ -37,7 +37,7 @@ def pursuit(
             wanted.variance,
             seed=seed,
             refine=refine,
-            progress=engine.run.progress_until(until),
+            progress=engine.run.progress,
         )
         return with_count_rule(model, count.rule, engine.run), found.preview
 

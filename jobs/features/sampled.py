@@ -25,14 +25,19 @@ class Sampled:
     preview: Preview
 
 
-def sphere_and_sample(engine: Engine, seed: int, until: float) -> Sampled:
-    """Two passes: exact statistics, then a sample to iterate on."""
+def sphere_and_sample(engine: Engine, seed: int) -> Sampled:
+    """Two passes: exact statistics, then a sample. The stage that is left is for the search."""
     check_seed(seed)
     bands = engine.scene.bands
-    found = survey(engine, 0.7 * until)
+    stage = engine.run.stages(survey=4, sample=2, search=4)
+    stage("survey")
+    found = survey(engine)
     sphere = sphered_by_variance(found.moments, bands)
     size = int(np.clip(_SAMPLE_VALUES // len(bands), *_SAMPLE_PIXELS))
-    return Sampled(sphere, sample(engine, found.moments.count, size, seed, until), found.preview)
+    stage("sample")
+    drawn = sample(engine, found.moments.count, size, seed)
+    stage("search")
+    return Sampled(sphere, drawn, found.preview)
 
 
 def with_count_rule(model: Model, rule: str, run: Run) -> Model:

@@ -28,11 +28,11 @@ def segmented(
     """
     imagery, given, left_out = _restricted(Imagery.of(imagery), segments)
 
-    def fit(engine: Engine, until: float) -> tuple[Model, Preview]:
+    def fit(engine: Engine) -> tuple[Model, Preview]:
         bands, feedback = engine.scene.bands, engine.run.feedback
         index_of = {band.number: index for index, band in enumerate(bands)}
         groups = [[index_of[n] for n in numbers if n in index_of] for numbers in given]
-        found = survey(engine, until)
+        found = survey(engine)
         model = segmented_components(found.moments, bands, [group for group in groups if group])
         how = "Given" if given else "Automatic"
         feedback.info(f"{how} segments: {'; '.join(model.details['segment_names'])}.")

@@ -1,6 +1,7 @@
 """The block engine. Threads, the memory budget, progress and cancelling exist only here.
 
 Workers read and compute; results come back in window order, whatever the number of threads.
+Each pass moves the progress through the run's current stage.
 """
 
 from __future__ import annotations
@@ -91,11 +92,10 @@ class Engine:
     def fold(
         self,
         summarise: Callable[[Block], T],
-        until: float,
         only: Sequence[Window] | None = None,
         source: KeptPixels | None = None,
     ) -> Iterator[T]:
-        """Yield a summary of each block that meets the region; progress moves up to `until`.
+        """Yield a summary of each block that meets the region.
 
         `summarise` runs on worker threads. Blocks of the scene outside the region are not read.
         """
@@ -107,14 +107,13 @@ class Engine:
             pixels = (source or self._pixels).get(window)
             return [summarise(Block(window, pixels, lambda: in_region))]
 
-        for summaries in self._map(task, self.region_windows if only is None else only, until):
+        for summaries in self._map(task, self.region_windows if only is None else only):
             yield from summaries
 
     def write(
         self,
         compute: Callable[[Block], Sequence[np.ndarray]],
         specs: Sequence[RasterSpec],
-        until: float = 1,
         margin: int = 0,
         rider: tuple[Summariser, Callable[[Any], object]] | None = None,
         source: KeptPixels | None = None,
@@ -144,7 +143,7 @@ class Engine:
                     place = spec.path, self.run.files.staged(spec.path)
                     writers[index] = RasterWriter(spec, *place, self.scene.grid, self.tiling)
                     unfinished.callback(writers[index].abandon)
-            results = unfinished.enter_context(closing(self._map(task, self.tiling.windows, until)))
+            results = unfinished.enter_context(closing(self._map(task, self.tiling.windows)))
             for (images, summary), window in zip(results, self.tiling.windows):
                 for index, writer in writers.items():
                     writer.write(window, images[index])
@@ -159,19 +158,16 @@ class Engine:
         pixels = (source or self._pixels).get(read, again)
         return Block(read, pixels, partial(self._reader.in_region, read))
 
-    def _map(
-        self, task: Callable[[Window], T], todo: Sequence[Window], until: float
-    ) -> Generator[T, None, None]:
-        progress = self.run.progress_until(until)
+    def _map(self, task: Callable[[Window], T], todo: Sequence[Window]) -> Generator[T, None, None]:
         pending: deque[Future[T]] = deque()
         try:
             for index in range(len(todo)):
                 for window in todo[index + len(pending) : index + self._in_flight]:
                     pending.append(self._pool.submit(task, window))
-                progress(index / len(todo))
+                self.run.progress(index / len(todo))
                 while not wait([pending[0]], _CANCEL_POLL_SECONDS).done:
-                    self.run.advance(0)
+                    self.run.check_cancelled()
                 yield pending.popleft().result()
         finally:
             wait([future for future in pending if not future.cancel()])
-        self.run.advance(until)
+        self.run.progress(1)

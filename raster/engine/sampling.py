@@ -22,7 +22,6 @@ def sample(
     counted: float,
     size: int,
     seed: int,
-    until: float,
     take: Callable[[Block, np.ndarray], np.ndarray] = lambda block, drawn: block.pixels.values(
         drawn
     ),
@@ -39,4 +38,4 @@ def sample(
         wanted = min(math.floor(share * columns.size + generator.random()), columns.size)
         return take(block, np.sort(generator.choice(columns, wanted, replace=False)))
 
-    return np.concatenate(list(engine.fold(draw, until)), axis=-1)
+    return np.concatenate(list(engine.fold(draw)), axis=-1)

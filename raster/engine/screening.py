@@ -17,8 +17,6 @@ from .block import Block
 from .engine import Engine
 from .run import Run
 
-_PROGRESS = 0.02
-
 
 def open_scene(imagery: Imagery, run: Run, choose: Callable[[Stack], Stack] | None = None) -> Scene:
     """The usable bands of `imagery` on one grid. `choose` replaces the selection by `BANDS`."""
@@ -58,7 +56,7 @@ def _lifeless_bands(scene: Scene, run: Run) -> dict[int, str]:
             rows = engine.region_windows
             middle = _middle(engine)
             todo = sorted(rows, key=middle) if whole_scene else [min(rows, key=middle)]
-            for least, most in engine.fold(_extremes, _PROGRESS * whole_scene, todo):
+            for least, most in engine.fold(_extremes, todo):
                 low[suspects] = np.fmin(low[suspects], least)
                 high[suspects] = np.fmax(high[suspects], most)
                 if (low < high).all():

@@ -21,7 +21,6 @@ class Survey:
 
 def survey(
     engine: Engine,
-    until: float,
     prepare: Callable[[Pixels], Pixels] | None = None,
     rider: tuple[Callable[[Block], Any], Callable[[Any], None]] | None = None,
 ) -> Survey:
@@ -38,7 +37,7 @@ def survey(
 
     bands = len(engine.scene.bands)
     preview, moments = Preview(engine.scene.region.bounds, bands), Moments.empty(bands)
-    for part, summary in engine.fold(summarise, until):
+    for part, summary in engine.fold(summarise):
         moments = moments.merge(part)
         if rider:
             rider[1](summary)

@@ -10,14 +10,13 @@ from collections.abc import Iterator, Mapping
 from osgeo import gdal
 
 from ...core.bands.band import Band
+from ...core.bands.wavelengths import UNIT, nm_per_unit, unit_in, wavelength_in
 from ..credentials import without_secrets
 from ..products.sensors import band_of_file, sensors
 from .dates import date_in, netcdf_date
 
 ALPHA = "an alpha band, used as a mask (list it in BANDS if it is data)"
 
-_NM_PER_UNIT = {"nm": 1, "nano": 1, "um": 1e3, "µm": 1e3, "μm": 1e3, "micr": 1e3, "mill": 1e6}
-_WAVELENGTH_IN_NAME = r"(\d+(?:\.\d+)?) ?(nm|nano|[uµμ]m|micro)(?:met\w+)?\b"
 _DATE_KEYS = ("date", "start_time", "acquisitiondatetime", "product_start_time", "acquisition_time")
 _QUALITY_LAYER = re.compile(
     r"(?:^|_)(QA_PIXEL|QA_RADSAT|QA_AEROSOL|(?:SR_CLOUD|ST)_QA|BQA|SR_ATMOS_OPACITY|[SV][AZ]A"
@@ -130,7 +129,7 @@ def _passband(
     items: Mapping[str, str], shared: Mapping[str, str], description: str
 ) -> tuple[float | None, float | None]:
     is_component = description.endswith("%)")  # "SPC1 (400-700 nm, 5.2%)" has no wavelength
-    in_name = None if is_component else re.search(_WAVELENGTH_IN_NAME, description, re.IGNORECASE)
+    in_name = None if is_component else wavelength_in(description)
     unit = items.get("wavelength_units") or items.get("wavelength_unit")
     for centre_text, width_text, its_unit in (
         (
@@ -139,21 +138,19 @@ def _passband(
             unit or shared.get("wavelength_units", ""),
         ),
         (items.get("central_wavelength_um"), items.get("fwhm_um"), "um"),
-        (in_name[1], None, in_name[2]) if in_name else (None, None, ""),
+        (in_name[0], None, in_name[1]) if in_name else (None, None, ""),
     ):
         centre, width = _number(centre_text), _number(width_text)
-        if centre and centre > 0:
-            unstated = its_unit.lower() in ("", "unknown")
-            by_size = 1e3 if centre < 100 else 1  # no sensor sees below 100 nm or above 100 um
-            factor = by_size if unstated else _NM_PER_UNIT.get(its_unit.lower()[:4])
-            if factor:
-                return round(centre * factor, 6), round(abs(width or 0) * factor, 6) or None
+        # Other units, such as Index or GHz, are not lengths.
+        if centre and centre > 0 and (unit_in(its_unit) or its_unit.lower() in ("", "unknown")):
+            factor = nm_per_unit(unit_in(its_unit), centre)
+            return round(centre * factor, 6), round(abs(width or 0) * factor, 6) or None
     return None, None
 
 
 def _short_name(description: str) -> str:
     """Without the wavelength that GDAL appends or the history that ENVI wraps around it."""
-    name = re.sub(rf" \({_WAVELENGTH_IN_NAME}\)$", "", description, flags=re.IGNORECASE)
+    name = re.sub(rf" \([\d.]+ ?(?:{UNIT})\)$", "", description, flags=re.IGNORECASE)
     wrapped = re.search(r"\((Band \d+\w?)\):.*\)$", name)
     return wrapped[1] if wrapped else re.sub(r"(?<=\d) Nanometers$", " nm", name)
 

@@ -234,15 +234,19 @@ def test_patches_are_whole_across_blocks(cuprite, tmp_path, out, monkeypatch, th
         scene(tmp_path, cuprite), guided=out, anomalies=wanted, run=Run(threads=threads)
     )
     score = read_raster(out)[0]
-    labels, count = ndimage.label(score >= 0.5)
+    labels, count = ndimage.label(score >= 0.5, np.ones((3, 3)))
     strengths = np.sort(ndimage.sum(score, labels, range(1, count + 1)))[::-1]
-    np.testing.assert_allclose([p.strength for p in result.patches], strengths[:12], rtol=1e-5)
+    np.testing.assert_allclose(
+        [float(p.sums[0]) for p in result.patches], strengths[:12], rtol=1e-5
+    )
     for patch in result.patches:
         shape = ogr.CreateGeometryFromWkb(patch.outline)
-        assert shape.IsValid() and shape.GetGeometryCount() == 1
+        assert shape.IsValid()
         assert shape.GetArea() == pytest.approx(900 * patch.pixel_count)
         x, y = patch.peak_at
-        assert score[int((4000000 - y) / 30), int((x - 500000) / 30)] == pytest.approx(patch.peak)
+        assert score[int((4000000 - y) / 30), int((x - 500000) / 30)] == pytest.approx(
+            float(patch.peak[0])
+        )
 
 
 def test_the_composite_is_both_components_and_their_shared_one(cuprite, tmp_path, out):

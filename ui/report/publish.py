@@ -25,9 +25,10 @@ def write_report(
         if not find_spec("matplotlib"):
             run.feedback.warn("This QGIS has no matplotlib, so the report has no figures.")
             pictures = []
-        progress, images = run.progress_until(1), {}
+        run.stages(figures=1)("figures")
+        images = {}
         for index, picture in enumerate(pictures):
-            progress(index / len(pictures))
+            run.progress(index / len(pictures))
             drawn = _drawn(picture, for_print=figures is not None)
             images[picture.name] = base64.b64encode(drawn["svg"]).decode()
             for extension, content in drawn.items() if figures is not None else ():

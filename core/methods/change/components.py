@@ -11,13 +11,13 @@ from ...bands.band import Band
 from ...errors import PcaError
 from ...model.linear import Model
 from ...statistics.moments import Moments, variances
+from ...statistics.pieces import BATCH_VALUES, pieces
 from ...statistics.pixels import Pixels, Projection
 from ..pca import principal_components, sorted_eigen
 from .no_change import NoChange, Tick, difference_weights, fit_by_band, inverse_root, reweight
 
 IR_MAD, STACKED, SELECTIVE = METHODS = ("IR-MAD", "stacked PCA", "selective PCA")
 _PIXELS_PER_BAND = 5
-_PIECE_VALUES, _FEWEST_PIECE_PIXELS = 700_000, 4000  # temporaries that stay in the cache
 _CHANGE_INDEX = 0.5 - 1e-9  # the indices average a half, so one component always reaches this
 
 
@@ -44,9 +44,7 @@ class ChangeFit:
         count = self.model.component_count * components
         projection = self._projection(count)
         out = np.empty((count + 1, pixels.valid.size), "float32")
-        size = max(_PIECE_VALUES // len(projection.matrix), _FEWEST_PIECE_PIXELS)
-        for start in range(0, pixels.valid.size, size):
-            part = slice(start, start + size)
+        for part in pieces(pixels.valid.size, len(projection.matrix), BATCH_VALUES):
             piece = replace(pixels, stored=pixels.stored[:, part], valid=pixels.valid[part])
             if not piece.valid.any():
                 out[:, part] = np.nan

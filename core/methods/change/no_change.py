@@ -5,13 +5,15 @@ Values are (bands, pixels): the first date's bands, then the same bands of the s
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 
+from ...statistics.kernels import weighted_moments
 from ...statistics.moments import Moments
+from ...statistics.pieces import pieces
 from ..pca import sorted_eigen
 
 MOST_ITERATIONS = 50
@@ -20,7 +22,6 @@ _LEAST_NOISE = 0.01  # of the range of a band's middle 98 %
 _TRIAL_PIXELS, _TRIAL_DIRECTIONS, _TRIAL_ROUNDS = 4000, 3, 8
 _CLEARLY_BETTER = 0.95
 _TABLE_STEP = 1 / 512
-_PIECE_VALUES, _FEWEST_PIECE_PIXELS = 1 << 16, 1000
 
 Tick = Callable[[], object]  # called once per round, so that a run can be cancelled
 # From a covariance of both dates' bands to the weights (variates, bands) that measure change.
@@ -77,21 +78,17 @@ def reweight(
     """
     from scipy.special import chdtri
 
-    noise, origin = np.diag(noise_floor(values)), values.mean(axis=1)
-    # In pieces that stay in the cache, and about an origin that keeps their sums from cancelling.
-    size = max(_PIECE_VALUES // len(values), _FEWEST_PIECE_PIXELS)
-    cuts = range(size, values.shape[1], size)
-    pieces = [piece - origin[:, None] for piece in np.split(values, cuts, axis=1)]
+    noise, parts = np.diag(noise_floor(values)), pieces(values.shape[1], len(values))
     iterations, moved = 0, np.inf
     while moved > _WEIGHT_TOLERANCE and iterations < most:
         tick()
-        mean, covariance = _weighted_moments(pieces, np.split(weights / weights.sum(), cuts))
-        covariance += noise
+        found = weighted_moments(values, weights)
+        mean, covariance = found.mean, found.comoment / found.count + noise
         variates = contrast(covariance)
         scatter = variates @ covariance @ variates.T
         whitening = inverse_root(scatter) @ variates
         shift, freedom = (whitening @ mean)[:, None], len(whitening)
-        squares = np.concatenate([_squares(whitening @ piece - shift) for piece in pieces])
+        squares = np.concatenate([_squares(whitening @ values[:, part] - shift) for part in parts])
         median = float(np.partition(squares, squares.size // 2)[squares.size // 2])
         # Never below 1, or dates that agree exactly would have their rounding magnified.
         spread = max(median / chdtri(freedom, 0.5), 1)
@@ -100,7 +97,7 @@ def reweight(
     misfit = float(spread * np.exp(np.linalg.slogdet(scatter)[1] / len(scatter)))
     converged = bool(moved <= _WEIGHT_TOLERANCE)
     whitening /= np.sqrt(spread * freedom)
-    return NoChange(origin + mean, covariance, whitening, misfit, iterations, converged)
+    return NoChange(mean, covariance, whitening, misfit, iterations, converged)
 
 
 def noise_floor(values: np.ndarray) -> np.ndarray:
@@ -134,17 +131,6 @@ def difference_correlations(weights: np.ndarray, moments: Moments, scale: np.nda
     rows = np.vstack([weights, difference_weights(np.diag(scale**2))])
     scores = moments.transformed(rows)
     return np.clip(scores.correlation[: len(weights), len(weights) :], -1, 1)
-
-
-def _weighted_moments(
-    pieces: Sequence[np.ndarray], shares: Sequence[np.ndarray]
-) -> tuple[np.ndarray, np.ndarray]:
-    mean, power = np.zeros(len(pieces[0])), np.zeros((len(pieces[0]),) * 2)
-    for piece, share in zip(pieces, shares):
-        scaled = piece * np.sqrt(share)
-        mean += piece @ share
-        power += scaled @ scaled.T
-    return mean, power - np.outer(mean, mean)
 
 
 def _probability(squares: np.ndarray, freedom: int) -> np.ndarray:

@@ -11,11 +11,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...statistics.pieces import pieces
+
 PEAKED, GAUSSIAN, FLAT = 1, 0, -1
 _LOG_Z = np.array([0.918939, 0.619540, 1.418939])  # indexed by those signs
 NEIGHBOURS = tuple((down, across) for down in (-1, 0, 1) for across in (-1, 0, 1) if down or across)
 
-_PIECE_VALUES = 1 << 16  # stays in a processor's cache
 _STRIP_VALUES = 1 << 19
 _FEWEST_STRIP_ROWS = 8
 _MOST_ENERGY = 1e24  # of a pixel so far out that its square overflows
@@ -58,16 +59,15 @@ class Mixture:
         constant = np.linalg.slogdet(self.unmixing)[1]
         constant -= (_LOG_Z[self.signs] - np.log(2) * self.signs).sum(axis=1)
         result = np.empty((self.class_count, missing.size), "float32")
-        size = max(_PIECE_VALUES // self.signs.size, 256)
         with np.errstate(all="ignore"):
-            for start in range(0, missing.size, size):
-                twice = np.matmul(matrix, padded[:, start : start + size])
+            for part in pieces(missing.size, self.signs.size):
+                twice = np.matmul(matrix, padded[:, part])
                 twice = twice.reshape(*self.signs.shape, -1)
                 energy = np.einsum("ksp,ksp->kp", twice, twice)
                 energy /= 8
                 if self.signs.any():
                     energy += _signed_log_twice_cosh(twice, signs)
-                result[:, start : start + size] = energy
+                result[:, part] = energy
             np.fmin(result, _MOST_ENERGY, out=result)
         np.subtract(constant[:, None].astype("float32"), result, out=result)
         if missing.any():
@@ -85,13 +85,12 @@ class Mixture:
         """
         _, rows, columns = image.shape
         classes, confidence = np.empty((rows, columns), "uint8"), np.empty((rows, columns), "f4")
-        height = max(_STRIP_VALUES // (columns * self.class_count), _FEWEST_STRIP_ROWS)
-        for top in range(0, rows, height):
-            first = max(top - 1, 0)
-            scores = self._scores(image[:, first : top + height + 1], context)
-            scores = scores[:, top - first : top - first + height]
-            classes[top : top + height] = scores.argmax(axis=0) + 1
-            confidence[top : top + height] = 1 / relative(scores)[0].sum(axis=0)
+        for strip in pieces(rows, columns * self.class_count, _STRIP_VALUES, _FEWEST_STRIP_ROWS):
+            first = max(strip.start - 1, 0)
+            scores = self._scores(image[:, first : strip.stop + 1], context)
+            scores = scores[:, strip.start - first : strip.stop - first]
+            classes[strip] = scores.argmax(axis=0) + 1
+            confidence[strip] = 1 / relative(scores)[0].sum(axis=0)
         missing = ~np.isfinite(image).all(axis=0)
         classes[missing], confidence[missing] = 0, np.nan
         return classes, confidence

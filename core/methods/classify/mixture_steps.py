@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ...statistics.kernels import weighted_moments
 from .mixture import FLAT, GAUSSIAN, PEAKED, Mixture, relative
 
 # Keeps the density of a class finite when all its pixels are alike.
@@ -138,12 +139,10 @@ def _newton_step(
 def _class_moments(
     membership: Membership, pixels: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    sizes = membership.weights.sum(axis=1, dtype="float64")
-    shares = membership.weights / sizes[:, None]
-    means = shares @ pixels.T
-    deviations = (pixels - mean[:, None] for mean in means)
-    covariances = np.array([(its * share) @ its.T for its, share in zip(deviations, shares)])
-    return sizes / sizes.sum(), means, covariances
+    classes = [weighted_moments(pixels, weights) for weights in membership.weights]
+    sizes = np.array([its.count for its in classes])
+    covariances = np.array([its.comoment / its.count for its in classes])
+    return sizes / sizes.sum(), np.array([its.mean for its in classes]), covariances
 
 
 def _pooled(covariances: np.ndarray, priors: np.ndarray, pooling: float) -> np.ndarray:

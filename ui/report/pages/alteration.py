@@ -90,10 +90,10 @@ def _anomalies(result: AlterationMap) -> list[Section]:
     if result.patches:
         rows = [
             [
-                f"{rank}: {result.classes[patch.peak_class - 1][0]}",
+                f"{rank}: {result.classes[int(patch.peak[1]) - 1][0]}",
                 f"{patch.pixel_count:,}",
-                f"{patch.strength:,.0f}",
-                fixed(patch.peak, 1),
+                f"{float(patch.sums[0]):,.0f}",
+                fixed(float(patch.peak[0]), 1),
             ]
             + [f"{coordinate:.8g}" for coordinate in patch.peak_at]
             for rank, patch in enumerate(result.patches[:_LISTED_PATCHES], 1)

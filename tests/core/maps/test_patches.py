@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import ndimage
 
-from raster_pca.core.maps.sieve import rim, sieve, whole_sizes
+from raster_pca.core.maps.patches import labelled, rim, sieve, whole_sizes
 
 
 @given(st.integers(0, 999), st.floats(0, 0.7), st.integers(2, 13), st.integers(2, 30))
@@ -13,7 +13,7 @@ def test_sieving_tile_by_tile_equals_sieving_the_whole(seed, density, side, leas
     mask = np.random.default_rng(seed).random((17, 23)) < density
     corners = list(product(range(0, 17, side), range(0, 23, side + 1)))
     tiles = [np.s_[top : top + side, left : left + side + 1] for top, left in corners]
-    rims = [rim(mask[tile], *corner) for tile, corner in zip(tiles, corners)]
+    rims = [rim(*labelled(mask[tile]), *corner) for tile, corner in zip(tiles, corners)]
     found = np.empty_like(mask)
     for tile, its, sizes in zip(tiles, rims, whole_sizes(rims)):
         found[tile] = sieve(mask[tile], least, its.labels, sizes)

@@ -10,7 +10,8 @@ from .jobs.alteration.target_scores import Anomalies
 from .jobs.apply import apply
 from .jobs.change.change import ChangeOutputs, change
 from .jobs.classify.classify import classify
-from .jobs.common.extract import Outputs, Result
+from .jobs.common.extract import Result
+from .jobs.common.outputs import Outputs
 from .jobs.decorrelate import decorrelate
 from .jobs.explain import explain
 from .jobs.features.ica import ica

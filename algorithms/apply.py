@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..jobs.apply import apply
+from ..ui import styles
 from ..ui.translation import tr
 from .common import imagery, outputs
 from .common import parameters as p
@@ -31,9 +32,16 @@ class Apply(Algorithm):
         yield from outputs.how_many()
         yield p.advanced(imagery.area())
         yield from imagery.reading_options(ndvi=False)
-        yield from (outputs.creation_options(), outputs.components(optional=False))
+        yield from (*outputs.format_options(), outputs.components(optional=False))
         yield from outputs.counts()
 
     def execute(self, call: Call) -> dict[str, Any]:
         result = apply(imagery.read(call), call.text("MODEL"), outputs.read(call), run=call.run)
+        if result.transform.palette:
+            entries = [
+                styles.Entry(number, tr("Class {}").format(number), colour)
+                for number, colour in enumerate(result.transform.palette, 1)
+            ]
+            call.present("OUTPUT", styles.classes(entries), imagery.title(call, tr("classes")))
+            return {}
         return outputs.present(call, result, imagery.title(call, tr("components")))

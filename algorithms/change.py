@@ -45,7 +45,7 @@ class ChangeDetection(Algorithm):
         yield from (p.explained(imagery.bands(), bands_help), imagery.area())
         yield from map(p.advanced, _options())
         yield from imagery.reading_options(ndvi=False)
-        yield from (outputs.creation_options(), outputs.components(), *_rasters())
+        yield from (*outputs.format_options(), outputs.components(), *_rasters())
         yield from (outputs.model_output(), *reports.report(), *reports.tables())
         for name, label in (
             ("THRESHOLD_USED", tr("Threshold used")),
@@ -67,6 +67,7 @@ class ChangeDetection(Algorithm):
                 change=wanted.get("CHANGE"),
                 model=wanted.get("MODEL"),
                 creation_options=outputs.read_creation_options(call),
+                compress=call.flag("COMPRESS"),
             ),
             method=call.text("METHOD"),
             threshold=call.number("THRESHOLD"),

@@ -55,7 +55,7 @@ class Classify(Algorithm):
             tr("Whole numbers, with 0 or nodata where unlabelled. It does not affect the classes."),
         )
         yield from map(p.advanced, _options())
-        yield from (*imagery.reading_options(), outputs.creation_options())
+        yield from (*imagery.reading_options(), *outputs.format_options())
         yield p.raster_output(
             "OUTPUT", tr("Classes"), tr("A paletted Byte raster: classes from 1, and 0 as nodata.")
         )
@@ -65,7 +65,7 @@ class Classify(Algorithm):
             tr("The model's probability of each pixel's class, from 0 to 1."),
             by_default=False,
         )
-        yield from reports.report()
+        yield from (outputs.model_output(), *reports.report())
         yield QgsProcessingOutputNumber("CLASS_COUNT", tr("Number of classes that hold pixels"))
         yield QgsProcessingOutputNumber("ACCURACY", tr("Overall accuracy (%), given TRUTH"))
         yield QgsProcessingOutputNumber("KAPPA", tr("Kappa, given TRUTH"))
@@ -74,14 +74,13 @@ class Classify(Algorithm):
         reports.claim(call)
         result = classify(
             imagery.read(call),
-            call.destinations.get("OUTPUT"),
+            outputs.read(call, counted=False),
             classes=call.integer("CLASSES"),
             confidence=call.destinations.get("CONFIDENCE"),
             truth=call.raster("TRUTH"),
             components=call.integer("COMPONENTS"),
             context=call.flag("CONTEXT"),
             seed=call.integer("SEED"),
-            creation_options=outputs.read_creation_options(call),
             run=call.run,
         )
         reports.write(call, lambda: classification_page(result))

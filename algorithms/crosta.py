@@ -52,7 +52,7 @@ class Crosta(Algorithm):
             ),
             target_names(),
         )
-        yield from (anomalies.sensor(), imagery.area())
+        yield from (imagery.sensor(), imagery.area())
         yield from map(p.advanced, (imagery.bands(), *_choice_options()))
         yield from anomalies.options()
         yield p.raster_output(
@@ -75,9 +75,8 @@ class Crosta(Algorithm):
         target = call.text("TARGET")
         result = crosta(
             imagery.read(call),
-            outputs.read(call),
+            outputs.read(call, counted=False),
             target=target,
-            sensor=call.text("SENSOR"),
             reflects=call.text("REFLECTS"),
             absorbs=call.text("ABSORBS"),
             component=call.integer("COMPONENT"),
@@ -120,7 +119,7 @@ class Alteration(Algorithm):
     def declare(self) -> Iterator[Declaration]:
         yield from (
             imagery.inputs(),
-            anomalies.sensor(),
+            imagery.sensor(),
             imagery.area(),
             p.advanced(imagery.bands()),
         )
@@ -142,8 +141,7 @@ class Alteration(Algorithm):
         anomalies.claim(call)
         result = alteration(
             imagery.read(call),
-            outputs.read(call),
-            sensor=call.text("SENSOR"),
+            outputs.read(call, counted=False),
             standardize=call.flag("STANDARDIZE"),
             composite=call.text("COMPOSITE"),
             anomalies=anomalies.read(call),

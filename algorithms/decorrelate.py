@@ -39,7 +39,7 @@ class Decorrelate(Algorithm):
                 default=True,
             )
         )
-        yield from (*imagery.reading_options(), outputs.creation_options())
+        yield from (*imagery.reading_options(), *outputs.format_options())
         yield p.raster_output(
             "OUTPUT", tr("Stretched bands"), tr("One float band per band used, with NaN as nodata.")
         )
@@ -49,9 +49,8 @@ class Decorrelate(Algorithm):
         reports.claim(call)
         stretch = decorrelate(
             imagery.read(call),
-            call.destinations.get("OUTPUT"),
+            outputs.read(call, counted=False),
             standardize=call.flag("STANDARDIZE"),
-            creation_options=outputs.read_creation_options(call),
             run=call.run,
         )
         reports.write(call, lambda: stretch_page(stretch))

@@ -40,7 +40,7 @@ class Inverse(Algorithm):
             tr("Components to use, such as 1-3"),
             tr("Empty: all that the input holds."),
         )
-        yield outputs.creation_options()
+        yield from outputs.format_options()
         yield p.raster_output(
             "OUTPUT",
             tr("Restored bands"),
@@ -51,7 +51,11 @@ class Inverse(Algorithm):
     def execute(self, call: Call) -> dict[str, Any]:
         model = read_model(call.text("MODEL"), call.run)
         restored = inverse(
-            call.rasters("INPUT"), model, outputs.read(call), keep=call.text("KEEP"), run=call.run
+            call.rasters("INPUT"),
+            model,
+            outputs.read(call, counted=False),
+            keep=call.text("KEEP"),
+            run=call.run,
         )
         style = styles.composite(restored, styles.true_colour(model.bands))
         call.present("OUTPUT", style, imagery.title(call, tr("restored")))

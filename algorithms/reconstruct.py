@@ -55,10 +55,10 @@ class Reconstruct(Algorithm):
             p.flag(
                 "STANDARDIZE",
                 tr("Standardize the bands"),
-                tr("Use the correlation matrix, for bands of unlike units. Not used with MODEL."),
+                tr("Use the correlation matrix, for bands of unlike units. Not with MODEL."),
             )
         )
-        yield from (*imagery.reading_options(), outputs.creation_options())
+        yield from (*imagery.reading_options(), *outputs.format_options())
         yield p.raster_output(
             "OUTPUT", tr("Reconstruction"), tr("The rebuilt bands, in the input's units.")
         )
@@ -80,14 +80,13 @@ class Reconstruct(Algorithm):
         reports.claim(call)
         result = reconstruct(
             imagery.read(call),
-            call.destinations.get("OUTPUT"),
+            outputs.read(call, counted=False),
             difference=call.destinations.get("DIFFERENCE"),
             error=call.destinations.get("ERROR"),
             keep=call.text("KEEP"),
             variance=call.number("VARIANCE"),
             model=call.text("MODEL") or None,
             standardize=call.flag("STANDARDIZE"),
-            creation_options=outputs.read_creation_options(call),
             run=call.run,
         )
         reports.write(call, lambda: reconstruction_page(result))

@@ -51,7 +51,7 @@ class TimeSeries(Algorithm):
         )
         yield p.advanced(imagery.bands())
         yield from imagery.reading_options(ndvi=False)
-        yield from (outputs.creation_options(), outputs.components())
+        yield from (*outputs.format_options(), outputs.components())
         yield p.raster_output(
             "VECTOR",
             tr("Vegetation vector"),

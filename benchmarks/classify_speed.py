@@ -13,7 +13,7 @@ from timing import FOLDER, compare
 from workloads import WORKLOADS
 
 from raster_pca.jobs.classify.classify import classify
-from raster_pca.jobs.common.extract import Outputs
+from raster_pca.jobs.common.outputs import Outputs
 from raster_pca.jobs.pca import pca
 
 

@@ -17,7 +17,7 @@ from scipy.linalg import qr
 from sklearn.decomposition import PCA, FastICA
 
 from raster_pca.core.arrays import transform
-from raster_pca.jobs.common.extract import Outputs
+from raster_pca.jobs.common.outputs import Outputs
 from raster_pca.jobs.features.ica import ica
 from raster_pca.jobs.features.mnf import mnf
 from raster_pca.jobs.features.osp import osp

@@ -15,7 +15,7 @@ from osgeo import gdal
 from timing import FOLDER, compare
 from workloads import WORKLOADS
 
-from raster_pca.jobs.common.extract import Outputs
+from raster_pca.jobs.common.outputs import Outputs
 from raster_pca.jobs.features.ica import ica
 from raster_pca.jobs.features.mnf import mnf
 from raster_pca.jobs.features.osp import osp

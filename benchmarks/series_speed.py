@@ -10,7 +10,7 @@ from osgeo import gdal
 from timing import FOLDER, compare
 from workloads import TILED, WORKLOADS, Scene
 
-from raster_pca.jobs.common.extract import Outputs
+from raster_pca.jobs.common.outputs import Outputs
 from raster_pca.jobs.decorrelate import decorrelate
 from raster_pca.jobs.pca import pca
 from raster_pca.jobs.reconstruct import reconstruct

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from ..core.bands.band import listing
 from ..core.bands.matching import pair_bands
 from ..core.errors import PcaError
+from ..core.model.contract import FittedModel, Transform
 from ..core.model.linear import Model
 from ..core.model.same_quantity import check_same_quantity
 from ..core.statistics.moments import Moments
@@ -15,31 +16,51 @@ from ..raster.engine.run import Run
 from ..raster.read.imagery import Imagery, ImageryLike
 from ..raster.read.scene import Scene
 from ..raster.read.stack import Stack
-from .common.extract import Outputs, OutputsLike, Result, write_scores
+from ..raster.write.writer import WrittenRaster
+from .common.extract import write_transform
 from .common.logs import log_scene
-from .common.models import ModelLike, read_model
+from .common.models import ModelLike, read_any_model
+from .common.outputs import Outputs, OutputsLike
 
 _UNIT_CHECK_WINDOWS = 3
 
 
+@dataclass(frozen=True)
+class Applied:
+    model: FittedModel
+    transform: Transform
+    raster: WrittenRaster | None
+
+    @property
+    def component_count(self) -> int:
+        """The bands written."""
+        return len(self.transform.names)
+
+    @property
+    def explained_variance(self) -> float | None:
+        """The percentage of the model's variance that they hold; None unless it is linear."""
+        model = self.model
+        return model.percent_held(self.component_count) if isinstance(model, Model) else None
+
+
 def apply(
     imagery: ImageryLike, model: ModelLike, outputs: OutputsLike, *, run: Run | None = None
-) -> Result:
+) -> Applied:
     """Write the components of `model` for `imagery`, whose bands may come in any order."""
-    outputs = Outputs.of(outputs)
+    outputs = Outputs.of(outputs, refusing=["model"])
     with run or Run() as run:
         outputs.claim(run)
-        model = read_model(model, run)
-        model.count_to_keep(outputs.components, outputs.variance)
+        model = read_any_model(model, run)
+        transform = model.transform(outputs.components, outputs.variance)
         scene = scene_for_model(Imagery.of(imagery), model, run)
         log_scene(scene, run)
         with Engine(scene, run, reread=True) as engine:
             check_quantity(engine, model)
             run.stages(write=1)("write")
-            return write_scores(engine, model, outputs)
+            return Applied(model, transform, write_transform(engine, model, transform, outputs))
 
 
-def scene_for_model(imagery: Imagery, model: Model, run: Run) -> Scene:
+def scene_for_model(imagery: Imagery, model: FittedModel, run: Run) -> Scene:
     """The model's bands, found in `imagery` and put in the model's order."""
     offered = Stack.open(imagery.sources)
     listed = offered.listed(imagery.bands)
@@ -56,7 +77,7 @@ def scene_for_model(imagery: Imagery, model: Model, run: Run) -> Scene:
     return scene
 
 
-def check_quantity(engine: Engine, model: Model) -> None:
+def check_quantity(engine: Engine, model: FittedModel) -> None:
     """Compare a few blocks from all over the scene with the model, before anything is written."""
     windows = engine.region_windows
     stride = len(windows) // _UNIT_CHECK_WINDOWS + 1

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -19,12 +18,11 @@ from ..raster.engine.run import Run
 from ..raster.engine.screening import open_scene
 from ..raster.engine.survey import survey
 from ..raster.read.imagery import Imagery, ImageryLike
-from ..raster.write.formats import claim_rasters
 from ..raster.write.origin import origin_of
-from ..raster.write.staging import PathLike
 from ..raster.write.writer import RasterSpec, WrittenRaster
 from .common.logs import log_model, log_scene
 from .common.models import with_history
+from .common.outputs import COUNTS, Outputs, OutputsLike
 
 # Beyond this, most components are noise, which the stretch would make as strong as the signal.
 MOST_BANDS_UNASKED = 16
@@ -40,16 +38,16 @@ class Stretch:
 
 def decorrelate(
     imagery: ImageryLike,
-    output: PathLike | None = None,
+    outputs: OutputsLike = None,
     *,
     standardize: bool = True,
-    creation_options: Sequence[str] = (),
     run: Run | None = None,
 ) -> Stretch:
     """Write uncorrelated bands that keep their means and deviations."""
-    imagery = Imagery.of(imagery)
+    imagery, outputs = Imagery.of(imagery), Outputs.of(outputs, ["model", *COUNTS])
+    output = outputs.raster
     with run or Run() as run:
-        claim_rasters(run.files, [output], creation_options)
+        outputs.claim(run)
         scene = open_scene(imagery, run)
         log_scene(scene, run)
         with Engine(scene, run, reread=output is not None) as engine:
@@ -76,7 +74,7 @@ def decorrelate(
                 bands,
                 model.band_dtype,
                 origin=origin_of(model, scene),
-                options=creation_options,
+                options=outputs.options,
             )
             return replace(stretch, raster=_write(engine, stretch.projection, rows, spec))
 

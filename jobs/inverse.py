@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..core.bands.band import Band, listing, number_ranges
-from ..core.bands.selection import select_components
+from ..core.bands.selection import Listed, select_components
 from ..core.errors import PcaError
 from ..core.model.linear import Model
 from ..raster.engine.engine import Engine
@@ -18,8 +18,8 @@ from ..raster.read.scene import Scene
 from ..raster.read.stack import Stack
 from ..raster.write.origin import MODEL_TAG, Origin
 from ..raster.write.writer import RasterSpec, WrittenRaster
-from .common.extract import Outputs, OutputsLike
 from .common.models import ModelLike, read_model
+from .common.outputs import COUNTS, Outputs, OutputsLike
 
 
 def inverse(
@@ -27,11 +27,11 @@ def inverse(
     model: ModelLike,
     outputs: OutputsLike,
     *,
-    keep: str = "",
+    keep: Listed = "",
     run: Run | None = None,
 ) -> WrittenRaster:
     """Restore the model's bands from the components listed in `keep`; empty: all present."""
-    outputs, imagery = Outputs.of(outputs), Imagery.of(scores)
+    outputs, imagery = Outputs.of(outputs, ["model", *COUNTS]), Imagery.of(scores)
     if outputs.raster is None:
         raise PcaError("The inverse needs a destination: set OUTPUT.")
     with run or Run() as run:
@@ -59,7 +59,7 @@ def inverse(
         projection, dtype = model.backward(kept), model.band_dtype
         origin = Origin(model, [], range(1, len(model.bands) + 1))
         spec = RasterSpec(
-            outputs.raster, model.bands, dtype, origin=origin, options=outputs.creation_options
+            outputs.raster, model.bands, dtype, origin=origin, options=outputs.options
         )
         with Engine(scene, run) as engine:
             run.stages(write=1)("write")

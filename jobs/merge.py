@@ -6,23 +6,25 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 
+from ..core.model.contract import FittedModel
 from ..core.model.linear import Model
 from ..core.model.pooling import merge_models
 from ..raster.engine.run import Run
-from ..raster.write.staging import PathLike
-from .common.extract import Outputs
 from .common.logs import log_model
 from .common.models import ModelLike, read_model, write_model
+from .common.outputs import COUNTS, Outputs, OutputsLike
 
 
 def merge(
-    models: Sequence[ModelLike], output: PathLike | None = None, *, run: Run | None = None
+    models: Sequence[ModelLike], output: OutputsLike = None, *, run: Run | None = None
 ) -> Model:
     """The PCA of all the models' pixels together, saved to `output` if that is given."""
+    if isinstance(output, Outputs):
+        output = Outputs.of(output, ["raster", *COUNTS, "creation_options", "compress"]).model
     with run or Run() as run:
         Outputs(model=output).claim(run)
         names = [
-            f"model {number}" if isinstance(model, Model) else os.path.basename(model)
+            f"model {number}" if isinstance(model, FittedModel) else os.path.basename(model)
             for number, model in enumerate(models, 1)
         ]
         merged = merge_models([read_model(model, run) for model in models], names)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..core.bands.band import listing
-from ..core.bands.selection import select_components
+from ..core.bands.selection import Listed, select_components
 from ..core.methods.pca import principal_components
 from ..core.model.comparison import band_order, with_signs_of
 from ..core.model.linear import Model
@@ -15,8 +15,9 @@ from ..raster.engine.run import Run
 from ..raster.engine.survey import survey
 from ..raster.read.imagery import ImageryLike
 from .common.eigenvectors import read_eigenvectors
-from .common.extract import OutputsLike, Result, extract
+from .common.extract import Result, extract
 from .common.models import ModelLike
+from .common.outputs import OutputsLike
 
 
 def pca(
@@ -26,7 +27,7 @@ def pca(
     standardize: bool = False,
     normalize: bool = False,
     centred: bool = True,
-    flip: str = "",
+    flip: Listed = "",
     reference: ModelLike | None = None,
     orientation: str = FROM_LABELS,
     run: Run | None = None,

@@ -8,7 +8,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..core.bands.band import Band, listing
-from ..core.bands.selection import select_components
+from ..core.bands.selection import Listed, as_text, select_components
+from ..core.errors import PcaError
 from ..core.methods.pca import check_enough, principal_components
 from ..core.methods.reconstruction import (
     DIFFERENCE,
@@ -20,20 +21,21 @@ from ..core.methods.reconstruction import (
     rebuild,
     result_dtype,
 )
-from ..core.model.linear import History, Model
+from ..core.model.history import History
+from ..core.model.linear import Model
 from ..core.model.rank import compression_ratio
 from ..raster.engine.engine import Engine
 from ..raster.engine.run import Run
 from ..raster.engine.screening import open_scene
 from ..raster.engine.survey import Survey, survey
 from ..raster.read.imagery import Imagery, ImageryLike
-from ..raster.write.formats import claim_rasters
 from ..raster.write.origin import origin_of
 from ..raster.write.staging import PathLike
 from ..raster.write.writer import RasterSpec, WrittenRaster
 from .apply import check_quantity, scene_for_model
 from .common.logs import log_model, log_scene
 from .common.models import ModelLike, read_model, with_history
+from .common.outputs import COUNTS, Outputs, OutputsLike
 
 
 @dataclass(frozen=True)
@@ -69,22 +71,24 @@ class Reconstruction:
 
 def reconstruct(
     imagery: ImageryLike,
-    output: PathLike | None = None,
+    outputs: OutputsLike = None,
     *,
     difference: PathLike | None = None,
     error: PathLike | None = None,
-    keep: str = "",
+    keep: Listed = "",
     variance: float | None = None,
     model: ModelLike | None = None,
     standardize: bool = False,
-    creation_options: Sequence[str] = (),
     run: Run | None = None,
 ) -> Reconstruction:
     """Rebuild the bands from some components of `model` or, without one, of their own PCA."""
-    named = {RESTORED: output, DIFFERENCE: difference, ERROR: error}
+    outputs, keep = Outputs.of(outputs, ["model", *COUNTS]), as_text(keep)
+    if standardize and model is not None:
+        raise PcaError("STANDARDIZE and MODEL are both set, but a model has its own scaling.")
+    named = {RESTORED: outputs.raster, DIFFERENCE: difference, ERROR: error}
     paths = {name: path for name, path in named.items() if path is not None}
     with run or Run() as run:
-        claim_rasters(run.files, [output, difference, error], creation_options)
+        outputs.claim(run, difference, error)
         saved = None if model is None else read_model(model, run)
         if saved:
             components_to_keep(saved, keep, variance)
@@ -107,7 +111,7 @@ def reconstruct(
                 history = replace(history, notes=(*history.notes, rule))
                 run.feedback.info(rule)
             _log_choice(used, kept, run)
-            rasters = _write(engine, used, kept, paths, creation_options) if paths else {}
+            rasters = _write(engine, used, kept, paths, outputs.options) if paths else {}
         result = Reconstruction(used, kept, scene.bands, history, found, rasters)
         run.feedback.info(f"Root mean square error: {result.error:.6g}.")
         return result

@@ -10,7 +10,8 @@ import numpy as np
 from ..core.bands.band import listing
 from ..core.errors import PcaError
 from ..core.methods.pca import principal_components
-from ..core.model.linear import History, Model
+from ..core.model.history import History
+from ..core.model.linear import Model
 from ..core.statistics.pixels import Pixels
 from ..core.tables.samples import Reading, Samples, samples_of
 from ..core.tables.sheet import Sheet

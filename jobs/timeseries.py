@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from ..core.errors import PcaError
 from ..core.methods.pca import principal_components
-from ..core.methods.series import GapCount, fill_gaps, short_gap, vegetation_vector
+from ..core.methods.series import GapCount, SeriesDetails, fill_gaps, short_gap, vegetation_vector
 from ..core.model.linear import Model, check_keep
 from ..core.statistics.pixels import Pixels
 from ..raster.engine.block import Block
@@ -19,13 +19,13 @@ from ..raster.engine.screening import open_scene
 from ..raster.engine.survey import survey
 from ..raster.read.imagery import Imagery, ImageryLike
 from ..raster.read.timeline import days_of, in_time_order
-from ..raster.write.formats import claim_rasters
 from ..raster.write.origin import Origin, origin_of
 from ..raster.write.staging import PathLike
 from ..raster.write.writer import RasterSpec, WrittenRaster
-from .common.extract import Outputs, OutputsLike, Result
+from .common.extract import Result
 from .common.logs import log_model, log_scene
 from .common.models import with_history, write_model
+from .common.outputs import Outputs, OutputsLike
 
 VECTOR_BANDS = ("Length", "Direction (degrees)")
 _WORRYING_LOSS = 0.05
@@ -52,8 +52,7 @@ def timeseries(
     if max_gap is not None and max_gap < 0:
         raise PcaError(f"MAX_GAP is {max_gap}: give a number of dates, or 0 to fill nothing.")
     with run or Run() as run:
-        outputs.claim(run)
-        claim_rasters(run.files, [vector], outputs.creation_options)
+        outputs.claim(run, vector)
         scene = open_scene(imagery, run, lambda stack: in_time_order(stack.usable(imagery.bands)))
         check_keep(outputs.components, outputs.variance, len(scene.bands))
         log_scene(scene, run)
@@ -68,9 +67,11 @@ def timeseries(
             stage("write")
             write_model(model, outputs.model, run)
             count = model.count_to_keep(outputs.components, outputs.variance)
-            specs = _specs(origin_of(model, engine.scene), count, outputs, vector)
+            specs = _specs(
+                origin_of(model, engine.scene), model.component_names[:count], outputs, vector
+            )
             written = _write(engine, model, times, longest, specs) if writes else {}
-        components = Result(model, count, preview, written.get("scores"))
+        components: Result[None] = Result(model, count, preview, written.get("scores"))
         return Series(components, written.get("vector"), gaps, longest)
 
 
@@ -121,18 +122,17 @@ def _fit(engine: Engine, times: np.ndarray, longest: int) -> tuple[Model, Previe
     notes = order, gap_rule(longest), gap_summary(gaps, kept)
     for note, worrying in zip(notes, (undated, False, gaps.lost > _WORRYING_LOSS * kept)):
         (feedback.warn if worrying else feedback.info)(note)
-    details = {"max_gap": longest, "filled_values": gaps.filled.tolist(), "lost_pixels": gaps.lost}
-    model = with_history(replace(model, details=details).noted(*notes), engine.scene, engine.run)
+    model = SeriesDetails(longest, gaps.filled.tolist(), gaps.lost).added_to(model)
+    model = with_history(model.noted(*notes), engine.scene, engine.run)
     log_model(model, engine.run)
     return model, found.preview, gaps
 
 
 def _specs(
-    origin: Origin, count: int, outputs: Outputs, vector: PathLike | None
+    origin: Origin, names: list[str], outputs: Outputs, vector: PathLike | None
 ) -> dict[str, RasterSpec]:
-    specs, options = {}, outputs.creation_options
+    specs, options = {}, outputs.options
     if outputs.raster is not None:
-        names = origin.model.component_names[:count]
         specs["scores"] = RasterSpec(outputs.raster, names, origin=origin, options=options)
     if vector is not None:
         specs["vector"] = RasterSpec(vector, VECTOR_BANDS, origin=origin, options=options)

@@ -13,8 +13,7 @@ from ...jobs.alteration.alteration_map import AlterationMap
 from ...jobs.alteration.bare_ground import Masking
 from ...jobs.alteration.target_scores import GUIDED, TEXTBOOK, Anomalies
 from ...raster.geometry.pixel_area import pixel_area
-from ...raster.products.sensor_bands import AUTO
-from ...raster.products.sensors import sensors
+from ...raster.read.imagery import AUTO
 from ...ui import styles
 from ...ui.translation import tr
 from . import imagery, outputs, reports, sinks
@@ -27,18 +26,6 @@ _FIELDS = {
     "pixels": "integer",
     **dict.fromkeys(("area_ha", "strength", "mean_sd", "peak_sd", "peak_x", "peak_y"), "double"),
 }
-
-
-def sensor() -> p.Parameter:
-    return p.choice(
-        "SENSOR",
-        tr("Sensor"),
-        tr(
-            "auto goes by wavelengths, band names or file names. Set it for a stack without them: "
-            "six TM bands are then 1-5 and 7, and six OLI bands 2-7."
-        ),
-        [AUTO, *sensors()],
-    )
 
 
 def options() -> list[p.Parameter]:
@@ -83,7 +70,11 @@ def options() -> list[p.Parameter]:
             1,
         ),
     ]
-    return [*map(p.advanced, own), *imagery.reading_options(ndvi=False), outputs.creation_options()]
+    return [
+        *map(p.advanced, own),
+        *imagery.reading_options(ndvi=False, with_sensor=False),
+        *outputs.format_options(),
+    ]
 
 
 def results() -> list[p.Parameter]:

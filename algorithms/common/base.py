@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from difflib import get_close_matches
 from typing import Any, ClassVar, NamedTuple, Union
 
 from qgis.core import (
@@ -92,6 +93,11 @@ class Algorithm(QgsProcessingAlgorithm):
     def checkParameterValues(
         self, parameters: dict[str, Any], context: QgsProcessingContext
     ) -> tuple[bool, str]:
+        names = [definition.name() for definition in self.parameterDefinitions()]
+        for unknown in (name for name in parameters if name not in names):
+            near = get_close_matches(unknown.upper(), names, 1) or names
+            refusal = tr("pca:{} has no parameter {}: use {}.")
+            return False, refusal.format(self.ID, unknown, ", ".join(near))
         for definition in self.parameterDefinitions():
             value = parameters.get(definition.name())
             if not definition.checkValueIsAcceptable(value, context):

@@ -22,6 +22,7 @@ from qgis.PyQt.QtCore import QVariant
 from ...core.errors import PcaError
 from ...raster.credentials import without_secrets
 from ...raster.engine.run import Run
+from ...raster.geometry.area import Area
 from ...raster.read.source import Source
 from ...ui.layers import apply_style
 from ...ui.styles import save_style
@@ -30,6 +31,7 @@ from .layers import (
     RasterListParameter,
     RasterParameter,
     Styler,
+    area_of,
     as_list,
     beyond_the_file,
     layer_path,
@@ -40,7 +42,7 @@ _TAKE_LAYERS = RasterListParameter, RasterParameter, QgsProcessingParameterFeatu
 
 
 class Call:
-    """A parameter that the algorithm does not declare reads as unset."""
+    """Reading a parameter that the algorithm does not declare is a fault in the adapter."""
 
     def __init__(
         self,
@@ -54,6 +56,9 @@ class Call:
         self.context = context
         self.destinations = self._destinations()  # paths by name; skipped outputs are absent
         self.run = Run(ProcessingFeedback(feedback), command=self._command())
+
+    def declares(self, name: str) -> bool:
+        return self.algorithm.parameterDefinition(name) is not None
 
     def text(self, name: str) -> str:
         """Text, a choice or an input file's path."""
@@ -90,6 +95,10 @@ class Call:
         self.run.files.protect([layer_path(self._value(name), self.context).partition("|")[0]])
         return source
 
+    def area(self, name: str) -> Area | None:
+        source = self.features(name)
+        return None if source is None else Area.of(area_of(source), name)
+
     def present(self, name: str, style: str, title: str = "") -> None:
         """Style a written raster: beside its file, and in the project if it is to be loaded."""
         save_style(self.run.files, self.destinations[name], style)
@@ -112,7 +121,7 @@ class Call:
         """The value given, else the default; None if there is neither."""
         definition = self.algorithm.parameterDefinition(name)
         if definition is None:
-            return None
+            raise KeyError(f"pca:{self.algorithm.name()} does not declare {name}")
         value = self.parameters.get(name)
         if isinstance(value, QgsProperty):
             value = value.value(self.context.expressionContext())[0]

@@ -22,7 +22,7 @@ def declarations(
     yield from outputs.how_many(tr("an estimated number") if estimated else "")
     yield from map(p.advanced, advanced)
     yield from imagery.reading_options()
-    yield from (outputs.creation_options(), outputs.components(), *destinations)
+    yield from (*outputs.format_options(), outputs.components(), *destinations)
     yield from (outputs.model_output(), *reports.report(), *reports.tables(), *outputs.counts())
 
 

@@ -5,13 +5,15 @@ from __future__ import annotations
 import math
 import os
 import re
+from collections.abc import Callable
+from typing import Any
 
-from ...raster.read.imagery import COARSEST, FINEST, Imagery
+from ...raster.products.sensors import sensors
+from ...raster.read.imagery import AUTO, COARSEST, FINEST, Imagery
 from ...raster.read.metadata import file_name
 from ...ui.translation import tr
 from . import parameters as p
 from .call import Call
-from .layers import area_of
 
 
 def inputs() -> p.Parameter:
@@ -33,6 +35,18 @@ def bands() -> p.Parameter:
     )
 
 
+def sensor() -> p.Parameter:
+    return p.choice(
+        "SENSOR",
+        tr("Sensor"),
+        tr(
+            "auto goes by wavelengths, band names or file names. Set it for a stack without them: "
+            "six TM bands are then 1-5 and 7, and six OLI bands 2-7."
+        ),
+        [AUTO, *sensors()],
+    )
+
+
 def area() -> p.Parameter:
     return p.features(
         "AREA",
@@ -43,7 +57,7 @@ def area() -> p.Parameter:
     )
 
 
-def reading_options(ndvi: bool = True) -> list[p.Parameter]:
+def reading_options(ndvi: bool = True, with_sensor: bool = True) -> list[p.Parameter]:
     """The rarely used rest, all under Advanced."""
     options = [
         p.optional_raster(
@@ -56,7 +70,7 @@ def reading_options(ndvi: bool = True) -> list[p.Parameter]:
             tr("Write only the area and mask"),
             tr("Off: the whole scene is written. On: only pixels inside AREA and MASK, cropped."),
         ),
-        *grid_options(),
+        *grid_options(with_sensor),
     ]
     ndvi_help = tr(
         "Restricts the statistics. Needs red and near-infrared bands of known wavelength."
@@ -69,9 +83,10 @@ def reading_options(ndvi: bool = True) -> list[p.Parameter]:
     return [p.advanced(option) for option in options]
 
 
-def grid_options() -> list[p.Parameter]:
+def grid_options(with_sensor: bool = True) -> list[p.Parameter]:
     """The part of `reading_options` that decides what each pixel's values are."""
     options = [
+        *([sensor()] if with_sensor else []),
         p.text(
             "NODATA",
             tr("Extra nodata value"),
@@ -99,21 +114,23 @@ def grid_options() -> list[p.Parameter]:
 
 
 def read(call: Call, name: str = "INPUT") -> Imagery:
-    low, high = call.number("NDVI_MIN"), call.number("NDVI_MAX")
-    polygons = call.features("AREA")
-    return Imagery(
-        call.rasters(name),
-        bands=call.text("BANDS"),
-        nodata=call.text("NODATA"),
-        area=None if polygons is None else area_of(polygons),
-        mask=call.raster("MASK"),
-        clip=call.flag("CLIP"),
-        ndvi=None
-        if low is None and high is None
-        else (-math.inf if low is None else low, math.inf if high is None else high),
-        grid=call.text("GRID") or COARSEST,
-        grid_layer=call.raster("GRID_LAYER"),
-    )
+    """An algorithm may declare any of these parameters; the others keep their defaults."""
+    readers: dict[str, Callable[[str], Any]] = {
+        "BANDS": call.text,
+        "SENSOR": call.text,
+        "NODATA": call.text,
+        "AREA": call.area,
+        "MASK": call.raster,
+        "CLIP": call.flag,
+        "GRID": call.text,
+        "GRID_LAYER": call.raster,
+    }
+    given = {key.lower(): value(key) for key, value in readers.items() if call.declares(key)}
+    if call.declares("NDVI_MIN"):
+        low, high = call.number("NDVI_MIN"), call.number("NDVI_MAX")
+        if low is not None or high is not None:
+            given["ndvi"] = -math.inf if low is None else low, math.inf if high is None else high
+    return Imagery(call.rasters(name), **given)
 
 
 def title(call: Call, what: str, name: str = "INPUT") -> str:

@@ -18,6 +18,7 @@ from qgis.core import (
     QgsProcessingUtils,
     QgsRasterLayer,
 )
+from qgis.PyQt.QtCore import QVariant
 
 from ...core.errors import PcaError
 from ...raster.geometry.area import Area
@@ -89,12 +90,24 @@ def _layer_or_path(value: Any, context: QgsProcessingContext) -> QgsMapLayer | s
 
 
 def area_of(source: QgsProcessingFeatureSource) -> Area:
-    request = QgsFeatureRequest().setNoAttributes()
     # A ring that touches itself still says which pixels are inside.
     skip_checks = QgsProcessingFeatureSource.Flag.FlagSkipGeometryValidityChecks
-    features = source.getFeatures(request, skip_checks)
-    polygons = [bytes(feature.geometry().asWkb()) for feature in features if feature.hasGeometry()]
-    return Area(polygons, wkt(source.sourceCrs()))
+    features = source.getFeatures(QgsFeatureRequest(), skip_checks)
+    shaped, names = (
+        [feature for feature in features if feature.hasGeometry()],
+        source.fields().names(),
+    )
+    return Area(
+        [bytes(feature.geometry().asWkb()) for feature in shaped],
+        wkt(source.sourceCrs()),
+        attributes=[dict(zip(names, map(plain_value, feature.attributes()))) for feature in shaped],
+    )
+
+
+def plain_value(value: Any) -> float | str | None:
+    if value is None or (isinstance(value, QVariant) and value.isNull()):
+        return None
+    return value if type(value) in (int, float, str) else str(value)
 
 
 class Styler(QgsProcessingLayerPostProcessorInterface):

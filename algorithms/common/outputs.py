@@ -7,7 +7,9 @@ from typing import Any
 
 from qgis.core import QgsProcessingOutputNumber
 
-from ...jobs.common.extract import Outputs, Result
+from ...jobs.apply import Applied
+from ...jobs.common.extract import Result
+from ...jobs.common.outputs import Outputs
 from ...ui import styles
 from ...ui.translation import tr
 from . import parameters as p
@@ -35,14 +37,18 @@ def how_many(zero_means: str = "") -> list[p.Parameter]:
     ]
 
 
-def creation_options() -> p.Parameter:
-    return p.advanced(
-        p.text(
-            "CREATION_OPTIONS",
-            tr("Creation options"),
-            tr("For GDAL, separated by spaces or bars: COMPRESS=DEFLATE PREDICTOR=3, for example."),
-        )
+def format_options() -> list[p.Parameter]:
+    compress = p.flag(
+        "COMPRESS",
+        tr("Compress the rasters"),
+        tr("Makes the files smaller without changing any value. Writing takes longer."),
     )
+    creation = p.text(
+        "CREATION_OPTIONS",
+        tr("Creation options"),
+        tr("For GDAL, separated by spaces or bars: BIGTIFF=YES, for example."),
+    )
+    return [p.advanced(compress), p.advanced(creation)]
 
 
 def components(optional: bool = True) -> p.Parameter:
@@ -80,17 +86,19 @@ def read_creation_options(call: Call) -> list[str]:
     return [word for word in words if word not in ("", "-co")]
 
 
-def read(call: Call) -> Outputs:
+def read(call: Call, counted: bool = True) -> Outputs:
+    """Unless `counted`, COMPONENTS and VARIANCE are absent or say something else."""
     return Outputs(
         raster=call.destinations.get("OUTPUT"),
         model=call.destinations.get("MODEL"),
-        components=call.integer("COMPONENTS"),
-        variance=call.number("VARIANCE"),
+        components=call.integer("COMPONENTS") if counted else 0,
+        variance=call.number("VARIANCE") if counted else None,
         creation_options=read_creation_options(call),
+        compress=call.flag("COMPRESS"),
     )
 
 
-def present(call: Call, result: Result, title: str) -> dict[str, Any]:
+def present(call: Call, result: Result | Applied, title: str) -> dict[str, Any]:
     """Style the component images, and return the values of `counts`."""
     if result.raster:
         call.present("OUTPUT", styles.composite(result.raster), title)

@@ -20,13 +20,13 @@ from qgis.core import (
     QgsVectorLayer,
     QgsWkbTypes,
 )
-from qgis.PyQt.QtCore import QVariant
 
 from ...core.errors import PcaError
-from ...core.tables.sheet import Cell, Sheet, is_default_name, sheet_of_rows
+from ...core.tables.sheet import Sheet, is_default_name, sheet_of_rows
 from ...jobs.common.delimited import SUFFIXES, read_delimited
 from . import sinks
 from .call import Call
+from .layers import plain_value
 
 MAX_CELLS = 100_000_000
 _NO_GEOMETRY = QgsWkbTypes.Type.NoGeometry
@@ -119,7 +119,7 @@ def _from_features(
         call.run.check_cancelled()
         attributes.append(feature.attributes())
         geometries.append(feature.geometry())
-    cells = [[_cell(value) for value in row] for row in attributes]
+    cells = [[plain_value(value) for value in row] for row in attributes]
     title = source.sourceName()
     if all(map(is_default_name, names)):  # GDAL may have taken the header for data
         sheet = sheet_of_rows(cells, title)
@@ -130,9 +130,3 @@ def _from_features(
         keys = [names[index] for index in layer.primaryKeyAttributes()] if layer else []
         sheet = Sheet(names, list(zip(*cells)), title, keys=keys)
     return sheet, Rows(fields, attributes, geometries, source.wkbType(), source.sourceCrs())
-
-
-def _cell(value: Any) -> Cell:
-    if value is None or (isinstance(value, QVariant) and value.isNull()):
-        return None
-    return value if type(value) in (int, float, str) else str(value)

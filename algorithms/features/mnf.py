@@ -12,7 +12,6 @@ from ..common import extractor, imagery, outputs, reports
 from ..common import parameters as p
 from ..common.base import HYPERSPECTRAL, Algorithm, Declaration
 from ..common.call import Call
-from ..common.layers import area_of
 
 
 class MinimumNoiseFraction(Algorithm):
@@ -42,11 +41,10 @@ class MinimumNoiseFraction(Algorithm):
 
     def execute(self, call: Call) -> dict[str, Any]:
         reports.claim(call)
-        uniform = call.features("NOISE_AREA")
         result = mnf(
             imagery.read(call),
             outputs.read(call),
-            noise_area=None if uniform is None else area_of(uniform),
+            noise_area=call.area("NOISE_AREA"),
             run=call.run,
         )
         reports.write(call, lambda: mnf_page(result.model, result.preview), result.model)

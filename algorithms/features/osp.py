@@ -7,6 +7,7 @@ from typing import Any
 
 from qgis.core import QgsCoordinateReferenceSystem, QgsGeometry, QgsPointXY, QgsWkbTypes
 
+from ...core.methods.osp import OspDetails
 from ...core.model.linear import Model
 from ...jobs.features.osp import osp
 from ...ui.report.pages.features.osp import osp_page
@@ -54,11 +55,11 @@ def _write_picks(call: Call, model: Model) -> None:
     for band in model.bands:
         wavelength = f"_{band.wavelength_nm:.0f}nm" if band.wavelength_nm else ""
         types[f"b{band.number}{wavelength}"] = "double"
-    details = model.details
-    picks = zip(*(details[key] for key in ("points", "spectra", "columns", "rows", "residuals")))
+    details = OspDetails.of(model)
+    picks = zip(details.points, details.spectra, details.columns, details.rows, details.residuals)
     rows = [
         ([number, *facts, *spectrum], point and QgsGeometry.fromPointXY(QgsPointXY(*point)))
         for number, (point, spectrum, *facts) in enumerate(picks, 1)
     ]
-    crs = QgsCoordinateReferenceSystem.fromWkt(details["crs"])
+    crs = QgsCoordinateReferenceSystem.fromWkt(details.crs)
     sinks.write(call, "POINTS", sinks.fields(types), rows, QgsWkbTypes.Type.Point, crs)

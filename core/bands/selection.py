@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import Union
 
 from ..errors import PcaError
 from .band import Band, listing, name_key
@@ -19,24 +20,37 @@ _NEAREST_WITHIN = 0.05
 _SHORTEST_NM = 300
 
 
-def select_bands(text: str, bands: Sequence[Band]) -> list[int]:
+# Text as typed in a dialog, or Python values: 3, [1, 2, 3], ["B2", "B8A"], range(1, 5).
+Listed = Union[str, int, Iterable[Union[str, int]]]
+
+
+def as_text(listed: Listed) -> str:
+    if isinstance(listed, str) or not isinstance(listed, Iterable):
+        return "" if listed is None else str(listed)
+    return ",".join(map(str, listed))
+
+
+def select_bands(text: str, bands: Sequence[Band], parameter: str = "BANDS") -> list[int]:
     """Indices of the bands that `text` lists by position, name or wavelength; all if empty."""
-    groups = select_band_groups(text, bands) or [list(range(len(bands)))]
+    groups = select_band_groups(text, bands, parameter) or [list(range(len(bands)))]
     return list(dict.fromkeys(index for group in groups for index in group))
 
 
-def select_band_groups(text: str, bands: Sequence[Band]) -> list[list[int]]:
+def select_band_groups(text: str, bands: Sequence[Band], parameter: str) -> list[list[int]]:
     """The indices that each item of the list stands for."""
     items = _items(_DECIMAL_COMMA.sub(r"\1.\2", _plain(text)))
     spans = [_SPAN.fullmatch(item) for item in items]
     last_unit = next((span[4] or span[2] for span in spans[::-1] if span), None)
-    return [_band_item(item, bands, last_unit) for item in items]
+    try:
+        return [_band_item(item, bands, last_unit) for item in items]
+    except LookupError as fault:
+        raise PcaError(f"{parameter} {fault}") from None
 
 
-def select_components(text: str, count: int, parameter: str) -> list[int]:
-    """Indices of the components that `text` lists, such as `1-3, PC5`; none if it is empty."""
+def select_components(listed: Listed, count: int, parameter: str) -> list[int]:
+    """Indices of the components that `listed` names, such as `1-3, PC5`; none if it is empty."""
     chosen: list[int] = []
-    for item in " ".join(_items(re.sub(r"pc\s*", "", _plain(text)))).split():
+    for item in " ".join(_items(re.sub(r"pc\s*", "", _plain(as_text(listed))))).split():
         span = re.fullmatch(r"(\d{1,9})(?:-(\d{1,9}))?", item)
         if not span:
             raise PcaError(f'{parameter} cannot be read at "{item}": write numbers like 1-3,5.')
@@ -80,8 +94,8 @@ def _band_item(item: str, bands: Sequence[Band], last_unit: str | None) -> list[
     words = re.sub(rf" {_UNIT}\b", r"\1", re.sub(r"\bband ", "b", item)).split()
     if len(words) > 1:
         return [index for word in words for index in _band_item(word, bands, last_unit)]
-    raise PcaError(
-        f'BANDS names "{item}", but the input has no such band: use positions 1 to {len(bands)} '
+    raise LookupError(
+        f'names "{item}", but the input has no such band: use positions 1 to {len(bands)} '
         f"or the names {listing([band.name for band in bands], 13)}."
     )
 
@@ -109,8 +123,8 @@ def _numeric_item(
             named = _named(item, bands)
             if named:
                 return named
-            raise PcaError(
-                f"BANDS asks for band {item}, but the input has bands 1 to {len(bands)}: "
+            raise LookupError(
+                f"asks for band {item}, but the input has bands 1 to {len(bands)}: "
                 "correct it, or add nm if it is a wavelength."
             )
         unit = last_unit  # "400-1340, 1445-1790 nm" gives its unit once
@@ -124,9 +138,8 @@ def _numeric_item(
 def _by_wavelength(item: str, low: float, high: float, bands: Sequence[Band]) -> list[int]:
     known = {index: band.wavelength_nm for index, band in enumerate(bands) if band.wavelength_nm}
     if not known:
-        raise PcaError(
-            f'BANDS asks for "{item}", but the input has no wavelengths: '
-            f"use positions 1 to {len(bands)}."
+        raise LookupError(
+            f'asks for "{item}", but the input has no wavelengths: use positions 1 to {len(bands)}.'
         )
     if low == high:
         nearest = min(known.values(), key=lambda wavelength: abs(wavelength - low))
@@ -134,8 +147,8 @@ def _by_wavelength(item: str, low: float, high: float, bands: Sequence[Band]) ->
             low = high = nearest
     inside = [index for index, wavelength in known.items() if low <= wavelength <= high]
     if not inside:
-        raise PcaError(
-            f'BANDS asks for "{item}", but no band lies there: the input has bands from '
+        raise LookupError(
+            f'asks for "{item}", but no band lies there: the input has bands from '
             f"{min(known.values()):g} to {max(known.values()):g} nm."
         )
     return inside

@@ -2,15 +2,22 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from ..errors import PcaError
+from ..model.details import Details
 from ..model.linear import Model
 from ..model.rank import FEWEST_BANDS_FOR_HYSIME, hysime, hysime_applies
 
 _FALLBACK_PERCENT = 99.9
+
+
+@dataclass(frozen=True)
+class CountDetails(Details):
+    count_rule: str = ""  # how the number of features came about
 
 
 class FeatureCount(NamedTuple):

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..bands.band import listing
+from ..model.details import Details
 from ..model.linear import Model
 from ..statistics.pieces import pieces
 from .sphering import long_tail_up, rotated, scores_of
@@ -17,6 +18,16 @@ ITERATIONS = 1000
 TOLERANCE = 1e-6  # of 1 - cosine between successive directions: a turn of 0.08 degrees
 _FULL_STEPS = 50  # later steps are halved, which ends the cycles that full ones can fall into
 _GAUSSIAN_LOG_COSH = 0.3745672075
+
+
+@dataclass(frozen=True)
+class IcaDetails(Details):
+    negentropy: list[float]  # per component: 0 for a Gaussian
+    converged: bool
+    settled: list[bool]  # per component
+    largest_turns: list[float]  # per iteration: 1 - cosine
+    sample_size: int
+    seed: int
 
 
 def independent_components(
@@ -48,24 +59,22 @@ def independent_components(
         rotation = target if iteration < _FULL_STEPS else _orthonormal(rotation + target)
     negentropy = _negentropy(rotation @ scores)
     order = np.argsort(-negentropy, kind="stable")
-    return replace(
-        rotated(sphere, long_tail_up(sphere, rotation[order], scores)),
-        method=ICA,
-        prefix="IC",
-        details={
-            "negentropy": negentropy[order].tolist(),
-            "converged": bool(turns.max() < TOLERANCE),
-            "settled": (turns[order] < TOLERANCE).tolist(),
-            "largest_turns": largest_turns,
-            "sample_size": sample.shape[1],
-            "seed": seed,
-        },
+    details = IcaDetails(
+        negentropy=negentropy[order].tolist(),
+        converged=bool(turns.max() < TOLERANCE),
+        settled=(turns[order] < TOLERANCE).tolist(),
+        largest_turns=largest_turns,
+        sample_size=sample.shape[1],
+        seed=seed,
     )
+    model = rotated(sphere, long_tail_up(sphere, rotation[order], scores))
+    return details.added_to(replace(model, method=ICA, prefix="IC"))
 
 
 def convergence_warning(model: Model) -> str:
-    moving = [label for label, done in zip(model.labels, model.details["settled"]) if not done]
-    iterations = len(model.details["largest_turns"])
+    details = IcaDetails.of(model)
+    moving = [label for label, done in zip(model.labels, details.settled) if not done]
+    iterations = len(details.largest_turns)
     return (
         f"FastICA did not converge in {iterations} iteration{'s' * (iterations > 1)}: "
         f"{listing(moving)} had not settled, and may differ with another SEED. Nearly Gaussian "

@@ -8,11 +8,12 @@ wrong pick is always put right, and the search ends only when no pixel beats any
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from ..bands.band import Band
+from ..model.details import Details
 from ..model.linear import Model
 from ..statistics.moments import Moments, variances
 from ..statistics.pieces import pieces
@@ -41,6 +42,19 @@ class Picks:
     squares: np.ndarray  # each pick's squared residual; a last 0 claims that nothing is left
 
 
+@dataclass(frozen=True)
+class OspDetails(Details):
+    """One entry per pick, in order."""
+
+    residuals: list[float]  # the length of what the earlier picks leave of it
+    spectra: list[list[float]]
+    passes: int
+    columns: list[int]  # from 0
+    rows: list[int]
+    points: list[list[float] | None] = field(default_factory=list)  # x and y, for a raster
+    crs: str = ""
+
+
 # One pass: for each part of the scene, its pixels, their places and their `squared_residuals`.
 Scan = Callable[[Picks], Iterable[tuple[Pixels, np.ndarray, np.ndarray]]]
 
@@ -53,10 +67,12 @@ def orthogonal_subspace(
     count: int,
     variance: float | None = None,
     tick: Callable[[], None] = lambda: None,
+    width: int = 1,
 ) -> Model:
     """Projections on `count` picks, or on fewer if they hold `variance` percent or span the data.
 
     The first `shortlist` may be any pixels of the scene: it affects only the number of passes.
+    `width` is the number of pixels in a row.
     """
     check_enough(moments)
     covariance = moments.covariance
@@ -74,7 +90,7 @@ def orthogonal_subspace(
         confirmed = bool(np.all(largest <= picks.squares + _ROUNDING * largest[0]))
         passes += 1
     basis = picks.basis
-    return Model(
+    model = Model(
         method=OSP,
         bands=tuple(bands),
         moments=moments,
@@ -84,13 +100,12 @@ def orthogonal_subspace(
         inverse=basis.T,
         eigenvalues=variances(basis, covariance),
         prefix="OSP",
-        details={
-            "places": picks.pixels.places.tolist(),
-            "residuals": np.sqrt(picks.squares[: len(basis)]).tolist(),
-            "spectra": picks.pixels.spectra.T.tolist(),
-            "passes": passes,
-        },
     )
+    rows, columns = np.divmod(picks.pixels.places, width)
+    residuals = np.sqrt(picks.squares[: len(basis)])
+    return OspDetails(
+        residuals.tolist(), picks.pixels.spectra.T.tolist(), passes, columns.tolist(), rows.tolist()
+    ).added_to(model)
 
 
 def squared_residuals(pixels: Pixels, picks: Picks) -> np.ndarray:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..model.details import Details
 from ..model.linear import Model
 from ..statistics.pieces import CACHE_VALUES, pieces
 from .ica import fixed_point_update
@@ -23,6 +24,16 @@ _CANDIDATES = 1024  # pixels tried as directions for each feature
 _SCREENING_PIXELS = 8192
 _FINALISTS = 16
 _REFINING_STEPS = 12
+
+
+@dataclass(frozen=True)
+class PursuitDetails(Details):
+    index: list[float]  # per feature: its divergence from a Gaussian
+    histograms: list[list[int]]  # per feature, in the bins of `EDGES`
+    dimensions: int  # that were searched
+    refined: bool
+    sample_size: int
+    seed: int
 
 
 def projection_pursuit(
@@ -55,20 +66,11 @@ def projection_pursuit(
     rotation = long_tail_up(sphere, np.array(found), scores)
     counts = histograms(rotation, scores)
     indices = divergence(counts)
-    return replace(
-        rotated(sphere, rotation),
-        method=PURSUIT,
-        prefix="PP",
-        captions=tuple(f"index {index:.3f}" for index in indices),
-        details={
-            "index": indices.tolist(),
-            "histograms": counts.tolist(),
-            "dimensions": dimensions,
-            "refined": refine,
-            "sample_size": sample.shape[1],
-            "seed": seed,
-        },
-    )
+    captions = tuple(f"index {index:.3f}" for index in indices)
+    model = replace(rotated(sphere, rotation), method=PURSUIT, prefix="PP", captions=captions)
+    return PursuitDetails(
+        indices.tolist(), counts.tolist(), dimensions, refine, sample.shape[1], seed
+    ).added_to(model)
 
 
 def histograms(directions: np.ndarray, scores: np.ndarray) -> np.ndarray:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..bands.band import Band, number_ranges
+from ..model.details import Details
 from ..model.linear import Model
 from ..statistics.moments import Moments
 from .pca import check_enough, sorted_eigen
@@ -15,6 +16,14 @@ from .pca import check_enough, sorted_eigen
 SEGMENTED = "segmented"
 _SEGMENT_COST = 0.025  # the share of all bands' standardized variance that a cut must gain
 _FEWEST_BANDS = 2
+
+
+@dataclass(frozen=True)
+class SegmentDetails(Details):
+    segments: list[list[int]]  # positions among the model's bands, from 1
+    segment_names: list[str]
+    component_segments: list[int]  # each component's segment, from 1
+    automatic: bool
 
 
 def segmented_components(
@@ -46,12 +55,10 @@ def segmented_components(
         inverse=vectors[order].T,
         eigenvalues=values[order],
         prefix="SPC",
-        details={
-            "segments": [[index + 1 for index in group] for group in groups],
-            "segment_names": names,
-            "component_segments": (owners[order] + 1).tolist(),
-            "automatic": automatic,
-        },
+    )
+    positions = [[index + 1 for index in group] for group in groups]
+    model = SegmentDetails(positions, names, (owners[order] + 1).tolist(), automatic).added_to(
+        model
     )
     shares = zip(owners[order], model.percent)
     return replace(model, captions=tuple(f"{names[owner]}, {part:.1f}%" for owner, part in shares))

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..model.details import Details
 from ..statistics.pieces import CACHE_VALUES, pieces
 from ..statistics.pixels import Pixels
 
@@ -23,6 +24,13 @@ class GapCount:
         return GapCount(
             self.filled + other.filled, self.mended + other.mended, self.lost + other.lost
         )
+
+
+@dataclass(frozen=True)
+class SeriesDetails(Details):
+    max_gap: int  # the most missing dates in a row that were filled
+    filled_values: list[int]  # per date
+    lost_pixels: int
 
 
 def short_gap(days: np.ndarray | None) -> int:

@@ -1,4 +1,4 @@
-"""The one linear model that every method returns."""
+"""The linear model that most methods return. It alone has an inverse and terms to explain."""
 
 from __future__ import annotations
 
@@ -6,14 +6,17 @@ import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
-from ..bands.band import Band
+from ..bands.band import Band, listing
 from ..errors import PcaError
 from ..statistics.moments import Moments, variances
 from ..statistics.pixels import Pixels, Projection
+from .contract import FittedModel, Transform
+from .document import Document, require
+from .history import History
 
 # Scores are summed in float32 only if its rounding stays below this share of the largest one.
 SCORE_TOLERANCE = 1e-5
@@ -21,28 +24,12 @@ _FLOAT32_ROUNDING = 2.0**-24
 _ROUNDING_GROWTH = 0.8  # just above the most measured on real and simulated scenes
 
 
-@dataclass(frozen=True)
-class DroppedBand:
-    band: Band
-    reason: str
-
-
-@dataclass(frozen=True)
-class History:
-    """How the pixels behind a model were chosen."""
-
-    inputs: tuple[str, ...] = ()
-    input_band_count: int = 0
-    grid_pixel_count: int = 0
-    dropped_bands: tuple[DroppedBand, ...] = ()
-    notes: tuple[str, ...] = ()  # sentences: what was masked, resampled or flipped, and why
-    nodata: str = ""  # NODATA as it was given; it holds again where the model is applied
-    command: str = ""  # the qgis_process line that repeats the run
-
-
-@dataclass(frozen=True, eq=False)
-class Model:
+@dataclass(frozen=True, eq=False, repr=False)
+class Model(FittedModel):
     """`scores = eigenvectors @ ((x - centre) / scale)`, and the way back."""
+
+    KIND: ClassVar[str] = "linear"
+    FORMAT_VERSION: ClassVar[int] = 1
 
     method: str
     bands: tuple[Band, ...]
@@ -55,8 +42,8 @@ class Model:
     normalize: bool = False  # x is the spectrum scaled to unit length
     prefix: str = "PC"  # empty: the captions are the whole names
     captions: tuple[str, ...] = ()  # shown after each label; by default the share of variance
-    details: Mapping[str, Any] = field(default_factory=dict)  # the method's own JSON values
-    history: History = History()
+    details: Mapping[str, Any] = field(default_factory=dict)  # as saved; `Details.of` types them
+    history: History = field(default_factory=History)
 
     @property
     def component_count(self) -> int:
@@ -110,6 +97,10 @@ class Model:
         short = np.cumsum(self.percent) < variance - 1e-9
         return min(int(short.sum()) + 1, self.component_count)
 
+    def percent_held(self, count: int) -> float:
+        """Of the variance, by this many leading components."""
+        return min(float(self.percent[:count].sum()), 100.0)
+
     def flipped(self, components: Sequence[int]) -> Model:
         signs = np.ones(self.component_count)
         signs[list(components)] = -1
@@ -117,8 +108,13 @@ class Model:
             self, eigenvectors=self.eigenvectors * signs[:, None], inverse=self.inverse * signs
         )
 
-    def noted(self, *notes: str) -> Model:
-        return replace(self, history=replace(self.history, notes=self.history.notes + notes))
+    def transform(self, components: int = 0, variance: float | None = None) -> Transform:
+        count = self.count_to_keep(components, variance)
+        projection = self.forward(range(count))
+        return Transform(
+            self.component_names[:count],
+            lambda pixels, _: self.prepared(pixels).project(projection),
+        )
 
     def prepared(self, pixels: Pixels) -> Pixels:
         """The x of this model's formula."""
@@ -148,12 +144,54 @@ class Model:
         coarse = rounding[varies] > 10 * SCORE_TOLERANCE * self.moments.deviation[varies]
         return "float64" if coarse.any() else "float32"
 
+    def summary(self) -> list[str]:
+        return [f"components: {listing(self.component_names, 6)}"]
+
+    def entries(self) -> dict[str, Any]:
+        transposed = np.array_equal(self.inverse, self.eigenvectors.T)
+        return {
+            "normalize": self.normalize,
+            "prefix": self.prefix,
+            "captions": self.captions,
+            "details": dict(self.details),
+            "centre": self.centre,
+            "scale": self.scale,
+            "eigenvalues": self.eigenvalues,
+            "eigenvectors": self.eigenvectors,
+            **({} if transposed else {"inverse": self.inverse}),
+        }
+
+    @classmethod
+    def read(cls, document: Document) -> Model:
+        size, eigenvalues = len(document.bands), document.array("eigenvalues")
+        count, scale = len(eigenvalues), document.array("scale", size)
+        vectors = document.array("eigenvectors", count, size)
+        prefix, captions = document.value("prefix", str), document.texts("captions")
+        require((scale > 1e-100).all(), "scale is not positive")
+        require(eigenvalues.min() >= 0, "an eigenvalue is negative")
+        named = len(captions) == count or (prefix and not captions)
+        require(named, "captions do not match the components")
+        return Model(
+            **document.common(),
+            centre=document.array("centre", size),
+            scale=scale,
+            eigenvectors=vectors,
+            inverse=document.array("inverse", size, count) if "inverse" in document else vectors.T,
+            eigenvalues=eigenvalues,
+            normalize=document.value("normalize", bool),
+            prefix=prefix,
+            captions=captions,
+            details=document.value("details", dict),
+        )
+
 
 def check_keep(components: int, variance: float | None, available: int) -> None:
     if components and variance is not None:
         raise PcaError("COMPONENTS and VARIANCE are both set: set only one of them.")
-    if variance is not None and not 0 < variance <= 100:
-        raise PcaError(f"VARIANCE is {variance:g}: give a percentage above 0 and up to 100.")
+    if variance is not None and not 1 < variance <= 100:  # 0.95 would be meant as a share
+        raise PcaError(
+            f"VARIANCE is {variance:g}: give a percentage above 1 and up to 100, such as 95."
+        )
     if not 0 <= components <= available:
         raise PcaError(
             f"COMPONENTS is {components}, but there are only {available}: "

@@ -6,21 +6,20 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...core.bands.selection import Listed, as_text
 from ...core.errors import PcaError
 from ...core.methods.alteration.anomalies import HYDROXYL, IRON_OXIDE
 from ...core.methods.alteration.crosta import check_component, composite_model, on_channels
 from ...core.statistics.pixels import Projection
 from ...raster.engine.run import Run
-from ...raster.products.sensor_bands import AUTO
-from ...raster.read.imagery import Imagery, ImageryLike
+from ...raster.read.imagery import AUTO, Imagery, ImageryLike
 from ...raster.read.stack import Stack
-from ...raster.write.formats import claim_rasters
 from ...raster.write.origin import origin_of
 from ...raster.write.staging import PathLike
 from ...raster.write.writer import RasterSpec
-from ..common.extract import Outputs, OutputsLike
 from ..common.logs import log_model
 from ..common.models import with_history, write_model
+from ..common.outputs import COUNTS, Outputs, OutputsLike
 from . import alteration_map
 from .alteration_map import AlterationMap
 from .bare_ground import Masking, survey_ground
@@ -34,8 +33,8 @@ def crosta(
     *,
     target: str = HYDROXYL,
     sensor: str = AUTO,
-    reflects: str = "",
-    absorbs: str = "",
+    reflects: Listed = "",
+    absorbs: Listed = "",
     component: int = 0,
     standardize: bool = False,
     guided: PathLike | None = None,
@@ -44,19 +43,25 @@ def crosta(
     run: Run | None = None,
 ) -> AlterationMap:
     """Write the component that shows `target`, its guided score and its anomalies."""
-    imagery, outputs, anomalies = Imagery.of(imagery), Outputs.of(outputs), anomalies or Anomalies()
+    imagery, outputs, anomalies = (
+        Imagery.of(imagery),
+        Outputs.of(outputs, COUNTS),
+        anomalies or Anomalies(),
+    )
+    reflects, absorbs = as_text(reflects), as_text(absorbs)
     if target != CUSTOM and (reflects.strip() or absorbs.strip()):
         raise PcaError(f"REFLECTS and ABSORBS are set, but TARGET is {target}: choose {CUSTOM}.")
 
+    imagery = imagery if sensor == AUTO else replace(imagery, sensor=sensor)
+
     def recipe_for(offered: Stack) -> Recipe:
         if target == CUSTOM:
-            return custom_recipe(offered, imagery.bands, sensor, reflects, absorbs)
-        return preset_recipe(offered, imagery.bands, sensor, [target])
+            return custom_recipe(offered, imagery.bands, imagery.sensor, reflects, absorbs)
+        return preset_recipe(offered, imagery.bands, imagery.sensor, [target])
 
     with run or Run() as run:
-        outputs.claim(run)
-        anomalies.claim(run, outputs.creation_options)
-        claim_rasters(run.files, [guided], outputs.creation_options)
+        outputs.claim(run, guided)
+        anomalies.claim(run, outputs.options)
         with alteration_map.opened(imagery, recipe_for, run) as (engine, recipe):
             check_component(component, len(recipe.targets[0].subset))
             stage = run.stages(survey=2, write=3)
@@ -86,14 +91,14 @@ def crosta(
                         path,
                         [f"{target} ({name})"],
                         origin=origin_of(model, scene),
-                        options=outputs.creation_options,
+                        options=outputs.options,
                     )
                     precision = model.forward([chosen.index]).precision
                     projection = alteration_map.projection_of(weights, ground)
                     images[key] = spec, replace(projection, precision=precision)
             result = AlterationMap(model, ground, [found], scene.grid)
             result, written = alteration_map.write(
-                engine, result, list(images.values()), anomalies, outputs.creation_options
+                engine, result, list(images.values()), anomalies, outputs.options
             )
             rasters = dict(zip(images, written))
             return replace(result, raster=rasters.get("raster"), guided=rasters.get("guided"))
@@ -111,15 +116,21 @@ def alteration(
     run: Run | None = None,
 ) -> AlterationMap:
     """Write the H, H+F, F composite of the `composite` scores, and both targets' anomalies."""
-    imagery, outputs, anomalies = Imagery.of(imagery), Outputs.of(outputs), anomalies or Anomalies()
+    imagery, outputs, anomalies = (
+        Imagery.of(imagery),
+        Outputs.of(outputs, COUNTS),
+        anomalies or Anomalies(),
+    )
     check_score("COMPOSITE", composite)
 
+    imagery = imagery if sensor == AUTO else replace(imagery, sensor=sensor)
+
     def recipe_for(offered: Stack) -> Recipe:
-        return preset_recipe(offered, imagery.bands, sensor, [HYDROXYL, IRON_OXIDE])
+        return preset_recipe(offered, imagery.bands, imagery.sensor, [HYDROXYL, IRON_OXIDE])
 
     with run or Run() as run:
         outputs.claim(run)
-        anomalies.claim(run, outputs.creation_options)
+        anomalies.claim(run, outputs.options)
         with alteration_map.opened(imagery, recipe_for, run) as (engine, recipe):
             stage = run.stages(survey=2, write=3)
             stage("survey")
@@ -145,11 +156,11 @@ def alteration(
                     outputs.raster,
                     model.labels[:3],
                     origin=origin_of(model, engine.scene),
-                    options=outputs.creation_options,
+                    options=outputs.options,
                 )
                 images.append((spec, model.forward(range(3))))
             result = AlterationMap(model, ground, findings, engine.scene.grid)
             result, written = alteration_map.write(
-                engine, result, images, anomalies, outputs.creation_options
+                engine, result, images, anomalies, outputs.options
             )
             return replace(result, raster=next(iter(written), None))

@@ -10,11 +10,12 @@ import numpy as np
 
 from ...core.bands.band import Band, listing, nearest_band
 from ...core.bands.selection import select_bands
-from ...core.errors import PcaError, speaking_of
+from ...core.errors import PcaError
 from ...core.methods.alteration.cover import GREEN, NEAR_INFRARED, RED, SHORTWAVE
 from ...core.methods.alteration.crosta import Pattern
-from ...raster.products.sensor_bands import AUTO, in_order, labelled, unlabelled_error
+from ...raster.products.sensor_bands import in_order, labelled, unlabelled_error
 from ...raster.products.sensors import SensorBand, sensors
+from ...raster.read.imagery import AUTO
 from ...raster.read.stack import Stack
 from ...raster.resources import read_table
 
@@ -125,8 +126,7 @@ def custom_recipe(offered: Stack, listed: str, sensor: str, reflects: str, absor
 def _side(parameter: str, text: str, offered: Sequence[Band], subset: Sequence[Band]) -> list[int]:
     if not text.strip():
         raise PcaError(f"TARGET custom needs {parameter}: name at least one band, as in BANDS.")
-    with speaking_of(parameter, instead_of="BANDS"):
-        bands = [offered[index] for index in select_bands(text, offered)]
+    bands = [offered[index] for index in select_bands(text, offered, parameter)]
     outside = [band.name for band in bands if band not in subset]
     if outside:
         raise PcaError(

@@ -23,12 +23,13 @@ from ...raster.engine.sampling import sample
 from ...raster.engine.survey import survey
 from ...raster.geometry.pixel_area import pixel_area
 from ...raster.read.imagery import Imagery, ImageryLike
-from ...raster.write.formats import claim_rasters
+from ...raster.write.formats import claim_rasters, format_options
 from ...raster.write.origin import origin_of
 from ...raster.write.staging import PathLike
 from ...raster.write.writer import RasterSpec, WrittenRaster
 from ..common.logs import log_scene
 from ..common.models import with_history, write_model
+from ..common.outputs import COUNTS, Outputs, OutputsLike
 from . import change_mask
 from .change_mask import Tally
 from .pair import open_pair
@@ -48,10 +49,23 @@ class ChangeOutputs:
     change: PathLike | None = None
     model: PathLike | None = None
     creation_options: Sequence[str] = ()
+    compress: bool = False
+
+    @classmethod
+    def of(cls, outputs: ChangeOutputs | OutputsLike) -> ChangeOutputs:
+        """A path, like the `raster` of `Outputs`, is for the change map."""
+        if isinstance(outputs, ChangeOutputs):
+            return outputs
+        given = Outputs.of(outputs, COUNTS)
+        return cls(None, None, given.raster, given.model, given.creation_options, given.compress)
+
+    @property
+    def options(self) -> list[str]:
+        return format_options(self.creation_options, self.compress)
 
     def claim(self, run: Run) -> None:
         rasters = self.components, self.magnitude, self.change
-        claim_rasters(run.files, rasters, self.creation_options)
+        claim_rasters(run.files, rasters, self.options)
         if self.model is not None:
             run.files.claim(self.model)
 
@@ -102,7 +116,7 @@ class ChangeResult:
 def change(
     before: ImageryLike,
     after: ImageryLike,
-    outputs: ChangeOutputs | None = None,
+    outputs: ChangeOutputs | OutputsLike = None,
     *,
     method: str = IR_MAD,
     threshold: float | None = None,
@@ -114,7 +128,7 @@ def change(
 
     Bands listed for `after` are paired with those of `before` in the order given.
     """
-    outputs = outputs or ChangeOutputs()
+    outputs = ChangeOutputs.of(outputs)
     check_method(method)
     if threshold is not None and not 0 <= threshold < math.inf:
         raise PcaError(f"THRESHOLD is {threshold:g}: give a magnitude such as 2, or nothing.")
@@ -122,7 +136,7 @@ def change(
         outputs.claim(run)
         scene = open_pair(Imagery.of(before), Imagery.of(after), run)
         log_scene(scene, run)
-        options = outputs.creation_options
+        options = outputs.options
         with Engine(scene, run, reread=True) as engine:
             stage = run.stages(fit=6, measure=6, magnitude=2, mask=1)
             stage("fit")
@@ -184,7 +198,7 @@ def _measure(
     magnitudes = engine.derived(lambda block: fit.measure(block.pixels, components=False)[1][None])
     specs = []
     if outputs.components is not None:
-        names, options = fit.model.component_names, outputs.creation_options
+        names, options = fit.model.component_names, outputs.options
         origin = origin_of(fit.model, engine.scene)
         specs.append(RasterSpec(outputs.components, names, origin=origin, options=options))
 

@@ -8,8 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...core.colours import class_colours
-from ...core.methods.classify.mixture import Mixture
-from ...core.statistics.pixels import Projection
+from ...core.methods.classify.classifier import Classifier
 from ...raster.engine.block import Block
 from ...raster.engine.engine import Engine
 from ...raster.geometry.grid import Window
@@ -34,25 +33,22 @@ class ClassMap:
 
 def write_class_map(
     engine: Engine,
-    projection: Projection,
-    mixture: Mixture,
+    model: Classifier,
     paths: tuple[PathLike | None, PathLike | None],
     *,
-    context: bool,
     truth: KnownClasses | None,
     options: Sequence[str],
     origin: Origin,
 ) -> ClassMap:
     """`paths` are for the classes and their confidence. Either or both may be None."""
-    count = mixture.class_count
+    count = model.mixture.class_count
     specs = [
         RasterSpec(paths[0], ["Class"], "uint8", 0, origin, options, class_colours(count)),
         RasterSpec(paths[1], ["Confidence"], origin=origin, options=options),
     ]
 
     def compute(block: Block) -> list[np.ndarray]:
-        images = mixture.classify(block.image(block.pixels.project(projection)), context)
-        return [image.reshape(1, -1) for image in images]
+        return model.classify(block.pixels, block.window.shape)
 
     def summarise(block: Block, window: Window, images: Sequence[np.ndarray]) -> _Part:
         classes, confidence = (image[0] for image in images)
@@ -66,7 +62,7 @@ def write_class_map(
 
     sums = np.zeros((count, 2 + len(engine.scene.bands)))
     confusion = np.zeros((len(truth.codes) if truth else 0, count), "int64")
-    written = engine.write(compute, specs, margin=int(context), rider=(summarise, add))
+    written = engine.write(compute, specs, margin=int(model.context), rider=(summarise, add))
     sizes = sums[:, 0]
     means = sums[:, 1:] / np.where(sizes > 0, sizes, np.nan)[:, None]
     images = np.vstack([raster.preview.image for raster in written])

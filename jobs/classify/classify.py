@@ -8,14 +8,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...core.bands.band import Band
 from ...core.maps.agreement import Agreement
+from ...core.methods.classify.classifier import Classifier
 from ...core.methods.classify.mixture import NEIGHBOURS
 from ...core.methods.classify.mixture_features import Features, check_feature_count, features_for
 from ...core.methods.classify.mixture_fit import Fit, check_classes, fit_mixture
 from ...core.methods.pca import principal_components
-from ...core.model.linear import History
-from ...core.statistics.moments import Moments
 from ...raster.engine.block import Block
 from ...raster.engine.engine import Engine
 from ...raster.engine.run import Run
@@ -25,11 +23,12 @@ from ...raster.engine.survey import survey
 from ...raster.read.imagery import Imagery, ImageryLike
 from ...raster.read.scene import Scene
 from ...raster.read.source import SourceLike
-from ...raster.write.formats import claim_rasters
 from ...raster.write.origin import MODEL_TAG, origin_of
 from ...raster.write.staging import PathLike
 from ..common.known_classes import KnownClasses
 from ..common.logs import log_scene
+from ..common.models import write_model
+from ..common.outputs import COUNTS, Outputs, OutputsLike
 from .class_map import ClassMap, write_class_map
 
 DEFAULT_CLASSES = 8
@@ -38,14 +37,11 @@ SAMPLE_SIZE = 10_000
 
 @dataclass(frozen=True, eq=False)
 class Classification:
-    bands: tuple[Band, ...]
-    moments: Moments  # of the pixels that the sample was drawn from
+    model: Classifier
     features: Features
     fit: Fit
     map: ClassMap
-    history: History
     seed: int
-    context: bool
     warnings: tuple[str, ...]
     agreement: Agreement | None = None
     truth_name: str = ""
@@ -54,7 +50,7 @@ class Classification:
 
 def classify(
     imagery: ImageryLike,
-    output: PathLike | None = None,
+    outputs: OutputsLike = None,
     *,
     classes: int = DEFAULT_CLASSES,
     confidence: PathLike | None = None,
@@ -62,14 +58,14 @@ def classify(
     components: int = 0,
     context: bool = True,
     seed: int = 0,
-    creation_options: Sequence[str] = (),
     run: Run | None = None,
 ) -> Classification:
     """Write classes from 1, largest first. `truth` only scores the result: it never guides it."""
+    outputs = Outputs.of(outputs, COUNTS)
     check_classes(classes)
     check_seed(seed)
     with run or Run() as run, ExitStack() as resources:
-        claim_rasters(run.files, [output, confidence], creation_options)
+        outputs.claim(run, confidence)
         scene = open_scene(Imagery.of(imagery), run)
         check_feature_count(components, len(scene.bands))
         log_scene(scene, run)
@@ -84,21 +80,20 @@ def classify(
         run.feedback.info(f"Classifying {features.description}.")
         stage("fit")
         fit = _fit(engine, features, moments.count, classes, context, seed)
+        history = scene.history(run.command)
+        model = Classifier(scene.bands, moments, features.projection, fit.mixture, context, history)
+        write_model(model, outputs.model, run)
         stage("write")
         found = write_class_map(
             engine,
-            features.projection,
-            fit.mixture,
-            (output, confidence),
-            context=context,
+            model,
+            (outputs.raster, confidence),
             truth=known,
-            options=creation_options,
+            options=outputs.options,
             origin=origin_of(principal_components(moments, scene.bands), scene),
         )
-        history, warnings = scene.history(run.command), _warnings(fit, found, classes)
-        result = Classification(
-            scene.bands, moments, features, fit, found, history, seed, context, warnings
-        )
+        warnings = _warnings(fit, found, classes)
+        result = Classification(model, features, fit, found, seed, warnings)
         if known:
             result = _scored(result, known)
         _log(result, run)

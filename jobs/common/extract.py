@@ -2,59 +2,39 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from typing import Union
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
 
+from ...core.model.contract import FittedModel, Transform
+from ...core.model.details import Details
 from ...core.model.linear import Model, check_keep
 from ...raster.engine.engine import Engine
 from ...raster.engine.preview import Preview
 from ...raster.engine.run import Run
 from ...raster.engine.screening import open_scene
 from ...raster.read.imagery import Imagery, ImageryLike
-from ...raster.write.formats import claim_rasters
 from ...raster.write.origin import origin_of
-from ...raster.write.staging import PathLike
 from ...raster.write.writer import RasterSpec, WrittenRaster
 from .logs import log_model, log_scene
 from .models import with_history, write_model
+from .outputs import Outputs, OutputsLike
+
+D = TypeVar("D")
 
 
 @dataclass(frozen=True)
-class Outputs:
-    """Where results go. Nothing is written for a path that is None."""
-
-    raster: PathLike | None = None
-    model: PathLike | None = None
-    components: int = 0
-    variance: float | None = None
-    creation_options: Sequence[str] = ()
-
-    @classmethod
-    def of(cls, outputs: OutputsLike) -> Outputs:
-        return outputs if isinstance(outputs, Outputs) else cls(outputs)
-
-    def claim(self, run: Run) -> None:
-        claim_rasters(run.files, [self.raster], self.creation_options)
-        if self.model is not None:
-            run.files.claim(self.model)
-
-
-OutputsLike = Union[Outputs, str, "os.PathLike[str]", None]
-
-
-@dataclass(frozen=True)
-class Result:
+class Result(Generic[D]):
     model: Model
     component_count: int  # how many were asked for
     preview: Preview | None = None  # of the model's x
     raster: WrittenRaster | None = None
+    details: D = None  # type: ignore[assignment]  # what only this method has
 
     @property
     def explained_variance(self) -> float:
         """The percentage held by the components that were asked for."""
-        return min(float(self.model.percent[: self.component_count].sum()), 100.0)
+        return self.model.percent_held(self.component_count)
 
 
 # Fits a model with as many passes as it needs.
@@ -68,7 +48,8 @@ def extract(
     run: Run | None = None,
     *,
     passes: int = 1,
-) -> Result:
+    details: type[Details] | None = None,
+) -> Result[Any]:
     """`passes` is about how often `method` reads the scene."""
     outputs = Outputs.of(outputs)
     with run or Run() as run:
@@ -85,19 +66,27 @@ def extract(
             model = with_history(model, scene, run)
             log_model(model, run)
             write_model(model, outputs.model, run)
-            return replace(write_scores(engine, model, outputs), preview=preview)
+            count = model.count_to_keep(outputs.components, outputs.variance)
+            raster = write_transform(engine, model, model.transform(count), outputs)
+            return Result(model, count, preview, raster, details.of(model) if details else None)
 
 
-def write_scores(engine: Engine, model: Model, outputs: Outputs) -> Result:
-    count = model.count_to_keep(outputs.components, outputs.variance)
+def write_transform(
+    engine: Engine, model: FittedModel, transform: Transform, outputs: Outputs
+) -> WrittenRaster | None:
     if outputs.raster is None:
-        return Result(model, count)
-    projection = model.forward(range(count))
+        return None
     spec = RasterSpec(
         outputs.raster,
-        model.component_names[:count],
-        origin=origin_of(model, engine.scene),
-        options=outputs.creation_options,
+        transform.names,
+        transform.dtype,
+        transform.nodata,
+        origin_of(model, engine.scene),
+        outputs.options,
+        transform.palette,
     )
-    written = engine.write(lambda block: [model.prepared(block.pixels).project(projection)], [spec])
-    return Result(model, count, raster=written[0])
+    return engine.write(
+        lambda block: [transform.compute(block.pixels, block.window.shape)],
+        [spec],
+        margin=transform.margin,
+    )[0]

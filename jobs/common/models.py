@@ -4,30 +4,44 @@ from __future__ import annotations
 
 import os
 from dataclasses import replace
-from typing import Union
+from typing import TypeVar, Union
 
-from ...core.model.file import load_model, save_model
+from ...core.errors import PcaError
+from ...core.model.contract import FittedModel
+from ...core.model.file import load_model
 from ...core.model.linear import Model
 from ...raster.engine.run import Run
 from ...raster.read.scene import Scene
 from ...raster.write.staging import PathLike
 
-ModelLike = Union[Model, str, "os.PathLike[str]"]
+ModelLike = Union[FittedModel, str, "os.PathLike[str]"]
+M = TypeVar("M", bound=FittedModel)
 
 
-def with_history(model: Model, scene: Scene, run: Run) -> Model:
+def with_history(model: M, scene: Scene, run: Run) -> M:
     """Record how the pixels were chosen, ahead of the method's own notes."""
-    return replace(model, history=scene.history(run.command)).noted(*model.history.notes)
+    history = scene.history(run.command)
+    return replace(model, history=history).noted(*model.history.notes)  # type: ignore[type-var]
 
 
-def read_model(model: ModelLike, run: Run) -> Model:
-    if isinstance(model, Model):
+def read_any_model(model: ModelLike, run: Run) -> FittedModel:
+    if isinstance(model, FittedModel):
         return model
     run.files.protect([model])
     return load_model(model)
 
 
-def write_model(model: Model, path: PathLike | None, run: Run) -> None:
+def read_model(model: ModelLike, run: Run) -> Model:
+    """For jobs that need components."""
+    found = read_any_model(model, run)
+    if not isinstance(found, Model):
+        raise PcaError(
+            f"MODEL was made by {found.method} and has no components: use it with pca:apply."
+        )
+    return found
+
+
+def write_model(model: FittedModel, path: PathLike | None, run: Run) -> None:
     if path is not None:
         with run.files.writing(path) as staged:
-            save_model(model, staged)
+            model.save(staged)

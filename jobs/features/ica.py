@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from ...core.errors import PcaError
 from ...core.methods.feature_count import feature_count
-from ...core.methods.ica import ITERATIONS, convergence_warning, independent_components
+from ...core.methods.ica import ITERATIONS, IcaDetails, convergence_warning, independent_components
 from ...core.model.linear import Model
 from ...raster.engine.engine import Engine
 from ...raster.engine.preview import Preview
 from ...raster.engine.run import Run
 from ...raster.read.imagery import ImageryLike
-from ..common.extract import Outputs, OutputsLike, Result, extract
+from ..common.extract import Result, extract
+from ..common.outputs import Outputs, OutputsLike
 from .sampled import sphere_and_sample, with_count_rule
 
 
@@ -21,7 +22,7 @@ def ica(
     seed: int = 0,
     iterations: int = ITERATIONS,
     run: Run | None = None,
-) -> Result:
+) -> Result[IcaDetails]:
     """Unmix as many leading principal components as `outputs` asks for; by default an estimate."""
     wanted = Outputs.of(outputs)
     if iterations < 1:
@@ -38,8 +39,8 @@ def ica(
             iterations=iterations,
             progress=engine.run.progress,
         )
-        if not model.details["converged"]:
+        if not IcaDetails.of(model).converged:
             engine.run.feedback.warn(convergence_warning(model))
         return with_count_rule(model, count.rule, engine.run), found.preview
 
-    return extract(imagery, wanted, fit, run, passes=3)
+    return extract(imagery, wanted, fit, run, passes=3, details=IcaDetails)

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import os
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from ...core.errors import speaking_of
 from ...core.methods.mnf import minimum_noise_fraction, neighbour_differences, noise_free_warning
 from ...core.model.linear import Model
 from ...core.statistics.moments import Moments
@@ -18,19 +16,20 @@ from ...raster.engine.engine import Engine
 from ...raster.engine.preview import Preview
 from ...raster.engine.run import Run
 from ...raster.engine.survey import survey
-from ...raster.geometry.area import Area
+from ...raster.geometry.area import Area, AreaLike
 from ...raster.geometry.grid import Window
 from ...raster.read.imagery import Imagery, ImageryLike
 from ...raster.read.region import Region
 from ...raster.read.scene import Scene
-from ..common.extract import OutputsLike, Result, extract
+from ..common.extract import Result, extract
+from ..common.outputs import OutputsLike
 
 
 def mnf(
     imagery: ImageryLike,
     outputs: OutputsLike = None,
     *,
-    noise_area: Area | str | os.PathLike[str] | None = None,
+    noise_area: AreaLike | None = None,
     run: Run | None = None,
 ) -> Result:
     """Noise comes from the counted pixels, or from all valid pixels in `noise_area`."""
@@ -89,9 +88,8 @@ class _Differences:
             self.moments = self.moments.merge(across.moments())
 
 
-def _within(scene: Scene, area: Area | str | os.PathLike[str], run: Run) -> Scene:
+def _within(scene: Scene, area: AreaLike, run: Run) -> Scene:
     """A uniform surface, such as a lake, is often just what AREA and MASK leave out."""
-    with speaking_of("NOISE_AREA", instead_of="AREA"):
-        region = Region(Imagery((), area=area), scene.stack, scene.grid)
+    region = Region(Imagery((), area=Area.of(area, "NOISE_AREA")), scene.stack, scene.grid)
     run.files.protect(region.paths)
     return replace(scene, region=region, clip=False)

@@ -9,7 +9,13 @@ import numpy as np
 
 from ...core.bands.band import Band
 from ...core.methods.feature_count import FeatureCount, feature_count, variance_rule
-from ...core.methods.osp import Candidates, Picks, orthogonal_subspace, squared_residuals
+from ...core.methods.osp import (
+    Candidates,
+    OspDetails,
+    Picks,
+    orthogonal_subspace,
+    squared_residuals,
+)
 from ...core.methods.sphering import sphered_by_variance
 from ...core.model.linear import Model
 from ...core.statistics.moments import Moments
@@ -21,14 +27,17 @@ from ...raster.engine.run import Run
 from ...raster.engine.survey import survey
 from ...raster.geometry.grid import Grid, Window
 from ...raster.read.imagery import ImageryLike
-from ..common.extract import Outputs, OutputsLike, Result, extract
+from ..common.extract import Result, extract
+from ..common.outputs import Outputs, OutputsLike
 from .sampled import with_count_rule
 
 
-def osp(imagery: ImageryLike, outputs: OutputsLike = None, *, run: Run | None = None) -> Result:
+def osp(
+    imagery: ImageryLike, outputs: OutputsLike = None, *, run: Run | None = None
+) -> Result[OspDetails]:
     """Pick as many pixels as `outputs` asks for; by default an estimated number.
 
-    `model.details` has their `columns` and `rows` (from 0), map `points` and `spectra`.
+    `details` has their `columns` and `rows` (from 0), map `points` and `spectra`.
     """
     wanted = Outputs.of(outputs)
 
@@ -56,12 +65,13 @@ def osp(imagery: ImageryLike, outputs: OutputsLike = None, *, run: Run | None = 
             count.number,
             wanted.variance,
             tick=run.check_cancelled,
+            width=grid.width,
         )
         spanned = wanted.variance is None and model.component_count < count.number
         rule = "these picks explain every pixel, to rounding" if spanned else count.rule
         return with_count_rule(_located(model, grid), rule, run), found.preview
 
-    return extract(imagery, wanted, fit, run, passes=3)
+    return extract(imagery, wanted, fit, run, passes=3, details=OspDetails)
 
 
 def _count(moments: Moments, bands: Sequence[Band], wanted: Outputs) -> FeatureCount:
@@ -81,13 +91,7 @@ def _previewed(preview: Preview, grid: Grid) -> Candidates:
 
 
 def _located(model: Model, grid: Grid) -> Model:
-    details = dict(model.details)
-    rows, columns = np.divmod(details.pop("places"), grid.width)
-    points = grid.to_map(np.column_stack([columns, rows]) + 0.5)
-    details.update(
-        columns=columns.tolist(),
-        rows=rows.tolist(),
-        points=[point.tolist() if np.isfinite(point).all() else None for point in points],
-        crs=grid.map_crs,
-    )
-    return replace(model, details=details)
+    details = OspDetails.of(model)
+    on_map = grid.to_map(np.column_stack([details.columns, details.rows]) + 0.5)
+    points = [point.tolist() if np.isfinite(point).all() else None for point in on_map]
+    return replace(details, points=points, crs=grid.map_crs).added_to(model)

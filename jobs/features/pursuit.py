@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from ...core.methods.feature_count import feature_count
-from ...core.methods.pursuit import projection_pursuit
+from ...core.methods.pursuit import PursuitDetails, projection_pursuit
 from ...core.model.linear import Model
 from ...raster.engine.engine import Engine
 from ...raster.engine.preview import Preview
 from ...raster.engine.run import Run
 from ...raster.read.imagery import ImageryLike
-from ..common.extract import Outputs, OutputsLike, Result, extract
+from ..common.extract import Result, extract
+from ..common.outputs import Outputs, OutputsLike
 from .sampled import sphere_and_sample, with_count_rule
 
 
@@ -20,7 +21,7 @@ def pursuit(
     seed: int = 0,
     refine: bool = True,
     run: Run | None = None,
-) -> Result:
+) -> Result[PursuitDetails]:
     """Find as many features as `outputs` asks for; by default an estimated number."""
     wanted = Outputs.of(outputs)
 
@@ -41,4 +42,4 @@ def pursuit(
         )
         return with_count_rule(model, count.rule, engine.run), found.preview
 
-    return extract(imagery, wanted, fit, run, passes=3)
+    return extract(imagery, wanted, fit, run, passes=3, details=PursuitDetails)

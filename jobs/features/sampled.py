@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
+from ...core.methods.feature_count import CountDetails
 from ...core.methods.sphering import sphered_by_variance
 from ...core.model.linear import Model
 from ...raster.engine.engine import Engine
@@ -43,4 +44,4 @@ def sphere_and_sample(engine: Engine, seed: int) -> Sampled:
 def with_count_rule(model: Model, rule: str, run: Run) -> Model:
     """Log how the number of features came about, and keep it for the report."""
     run.feedback.info(f"The number of features is {model.component_count}: {rule}.")
-    return replace(model, details={**model.details, "count_rule": rule})
+    return CountDetails(rule).added_to(model)

@@ -12,7 +12,7 @@ from ..write.staging import Staging
 from .spool import Spool
 
 _MOST_THREADS = 8
-_JOB_SHARE = 0.9  # of the progress that is left, since a report or another job may follow
+_JOB_SHARE = 0.95  # of the progress that is left, since a report or another job may follow
 _log = logging.getLogger("raster_pca")
 
 

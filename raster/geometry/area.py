@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Union
 
 import numpy as np
 from osgeo import gdal, ogr, osr
 
+from ...core.bands.band import listing
 from ...core.errors import PcaError
 from ..gdal_calls import gdal_errors, vectors_in_memory
 from .grid import Grid, Window, projected, spatial_reference
 
-_OUTSIDE = "AREA lies outside the raster: check its position and its CRS."
+_KEY_FIELDS = ("fid", "id", "objectid", "ogc_fid")
+_LABEL_FIELDS = ("class", "label", "class_name", "classname", "material", "change", "name", "type")
 _SEGMENTS_ACROSS = 200
 
 
@@ -22,28 +26,67 @@ class Area:
     polygons: Sequence[bytes]  # WKB
     crs: str = ""  # WKT or a code such as EPSG:4326; empty: the raster's own
     path: str = ""  # where they came from, if a file
+    attributes: Sequence[Mapping[str, Any]] = ()  # one per polygon, if they have any
+    parameter: str = "AREA"  # what messages call them
 
     @classmethod
-    def from_file(cls, path: str | os.PathLike[str]) -> Area:
+    def of(cls, area: AreaLike, parameter: str = "") -> Area:
+        if not isinstance(area, Area):
+            return cls.from_file(area, parameter or "AREA")
+        return replace(area, parameter=parameter or area.parameter)
+
+    @classmethod
+    def from_file(cls, path: str | os.PathLike[str], parameter: str = "AREA") -> Area:
         """All features of a vector file's first layer."""
-        with gdal_errors(f"Cannot read the polygons of AREA from {path}"):
+        with gdal_errors(f"Cannot read the polygons of {parameter} from {path}"):
             dataset = gdal.OpenEx(os.fspath(path), gdal.OF_VECTOR | gdal.OF_VERBOSE_ERROR)
             layer = dataset.GetLayer(0)
             crs = layer.GetSpatialRef()
-            polygons = [
-                bytes(feature.GetGeometryRef().ExportToIsoWkb())
-                for feature in layer
-                if feature.GetGeometryRef()
-            ]
-        return cls(polygons, crs.ExportToWkt() if crs else "", os.fspath(path))
+            features = [feature for feature in layer if feature.GetGeometryRef()]
+            polygons = [bytes(feature.GetGeometryRef().ExportToIsoWkb()) for feature in features]
+            attributes = [feature.items() for feature in features]
+        return cls(
+            polygons, crs.ExportToWkt() if crs else "", os.fspath(path), attributes, parameter
+        )
+
+    def by_label(self, field: str, field_parameter: str) -> dict[Any, Area]:
+        """The polygons of each value of `field`, in order of appearance. Empty values are left out.
+
+        Without a `field`, it is the one with a name such as class, or else the only one.
+        """
+        names = {name.casefold(): name for name in next(iter(self.attributes), ())}
+        own = [key for key in names if key not in _KEY_FIELDS]
+        likely = [key for key in _LABEL_FIELDS if key in names] or own * (len(own) == 1)
+        name = names.get(field.casefold() or next(iter(likely), ""))
+        if name is None:
+            fault = f'has no field "{field}"' if field else "does not show which field is its label"
+            raise PcaError(
+                f"{self.parameter} {fault}: set {field_parameter} to one of its fields "
+                f"({listing(list(names.values()), 20) or 'it has none'})."
+            )
+        groups = defaultdict(list)
+        for polygon, attributes in zip(self.polygons, self.attributes):
+            if attributes[name] not in (None, ""):
+                groups[attributes[name]].append(polygon)
+        return {label: replace(self, polygons=its, attributes=()) for label, its in groups.items()}
+
+
+AreaLike = Union[Area, str, "os.PathLike[str]"]
+
+
+class OutsideRaster(PcaError):
+    def __init__(self, area: Area) -> None:
+        super().__init__(
+            f"{area.parameter} lies outside the raster: check its position and its CRS."
+        )
 
 
 class AreaOnGrid:
     """Burns the polygons one window at a time, so that no scene-sized mask is made."""
 
     def __init__(self, area: Area, grid: Grid) -> None:
-        self._grid = grid.placed()
-        with gdal_errors("Cannot project AREA onto the raster: check the CRS of both"):
+        self._grid, self._parameter = grid.placed(), area.parameter
+        with gdal_errors(f"Cannot project {area.parameter} onto the raster: check the CRS of both"):
             polygons = _on_map(area, grid)
             self._wkb = [bytes(polygon.ExportToWkb()) for polygon in polygons]
             envelopes = np.array([polygon.GetEnvelope() for polygon in polygons])
@@ -54,7 +97,7 @@ class AreaOnGrid:
         self._high = np.minimum(corners.max(axis=1), size)
         on_grid = (self._low < self._high).all(axis=1)
         if not on_grid.any():
-            raise PcaError(_OUTSIDE)
+            raise OutsideRaster(area)
         # The slack keeps an edge that lies on a pixel boundary from adding an empty row.
         self.bounds = Window.around(
             np.vstack([self._low[on_grid] + 1e-6, self._high[on_grid] - 1e-6])
@@ -64,7 +107,7 @@ class AreaOnGrid:
         near = (self._high > window[:2]) & (self._low < (window.right, window.bottom))
         if not near.all(axis=1).any():
             return np.zeros(window.size, bool)
-        with gdal_errors("Cannot draw the polygons of AREA"):
+        with gdal_errors(f"Cannot draw the polygons of {self._parameter}"):
             vectors = vectors_in_memory()
             layer = vectors.CreateLayer("area")
             for index in np.flatnonzero(near.all(axis=1)):
@@ -84,14 +127,16 @@ def _on_map(area: Area, grid: Grid) -> list[ogr.Geometry]:
         if not shape.IsEmpty() and shape.GetDimension() == 2
     ]
     if not polygons:
-        raise PcaError("AREA has no polygons: choose a polygon layer, or select some features.")
+        raise PcaError(
+            f"{area.parameter} has no polygons: choose a polygon layer, or select some features."
+        )
     if not (area.crs and grid.map_crs):
         return polygons
     ours, theirs = spatial_reference(grid.map_crs), spatial_reference(area.crs)
     if ours.IsSame(theirs):
         return polygons
     # Only vertices are projected, so long edges need more, and far-off parts may have no place.
-    frame = _surroundings(grid, osr.CoordinateTransformation(ours, theirs))
+    frame = _surroundings(grid, area, osr.CoordinateTransformation(ours, theirs))
     west, east, south, north = frame.GetEnvelope()
     transformation = osr.CoordinateTransformation(theirs, ours)
     near = []
@@ -106,16 +151,16 @@ def _on_map(area: Area, grid: Grid) -> list[ogr.Geometry]:
             polygon.Transform(transformation)
             near.append(polygon)
     if not near:
-        raise PcaError(_OUTSIDE)
+        raise OutsideRaster(area)
     return near
 
 
-def _surroundings(grid: Grid, to_area: osr.CoordinateTransformation) -> ogr.Geometry:
+def _surroundings(grid: Grid, area: Area, to_area: osr.CoordinateTransformation) -> ogr.Geometry:
     """A rectangle in the area's CRS that holds the whole grid."""
     points = projected(grid.to_map(grid.whole.lattice()), to_area)
     points = points[np.isfinite(points).all(axis=1)]
     if not len(points):
-        raise PcaError(_OUTSIDE)
+        raise OutsideRaster(area)
     low, high = points.min(axis=0), points.max(axis=0)
     (west, south), (east, north) = low - (high - low) / 10, high + (high - low) / 10
     ring = f"{west} {south},{east} {south},{east} {north},{west} {north},{west} {south}"

@@ -8,11 +8,9 @@ from dataclasses import replace
 
 from ...core.bands.band import Band, listing, name_key
 from ...core.errors import PcaError
+from ..read.imagery import AUTO
 from ..read.stack import Stack
-from ..resources import read_table
 from .sensors import Sensor, SensorBand, sensors
-
-AUTO = "auto"
 
 _NM_BY_NAME = {
     "blue": 485, "green": 560, "red": 660, "nir": 840, "nir8": 865,
@@ -47,7 +45,7 @@ def labelled(offered: Stack, listed: str, sensor: str) -> tuple[Stack, str]:
 
 
 def layouts(sensor: str) -> list[list[str]]:
-    return [text.split() for text in read_table("alteration_presets.json")[sensor]["layouts"]]
+    return [text.split() for text in sensors()[sensor].layouts]
 
 
 def in_order(offered: Stack, bands: Sequence[Band], sensor: str, codes: Sequence[str]) -> Stack:
@@ -77,8 +75,7 @@ def _described(offered: Stack, found: Sequence[SensorBand | None]) -> Stack:
 
 def _by_name(band: Band, sensor: Sensor, any_prefix: bool) -> SensorBand | None:
     """TM5 names its sensor. B5 and scene_B5 do not, so they need `any_prefix`."""
-    prefix = read_table("alteration_presets.json")[sensor.name]["name_prefix"]
-    pattern = rf"(?:{prefix})[ _-]?(?:B|Band ?)?"
+    pattern = rf"(?:{sensor.name_prefix})[ _-]?(?:B|Band ?)?"
     if any_prefix:
         pattern += r"|(?:.*[\W_])?(?:B|Band[ _]?)"
     found = re.fullmatch(rf"(?:{pattern})(\d\d?[AN]?)", band.name, re.IGNORECASE)

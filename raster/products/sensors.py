@@ -39,6 +39,8 @@ class Sensor:
     name: str
     bands: Mapping[str, SensorBand]
     file_pattern: str = ""
+    name_prefix: str = ""  # a pattern for what stands before the number in a name such as TM5
+    layouts: Sequence[str] = ()  # the band codes of its usual stacks, in order
     telltale_band: str = ""  # a band name that no other sensor uses
     aliases: Mapping[str, str] = field(default_factory=dict)
 

@@ -7,9 +7,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Union
 
+from ...core.bands.selection import as_text
 from ..geometry.area import Area
 from .source import Source, SourceLike
 
+AUTO = "auto"
 COARSEST, FINEST = "coarsest", "finest"
 
 
@@ -26,6 +28,10 @@ class Imagery:
     ndvi: tuple[float, float] | None = None
     grid: str = COARSEST
     grid_layer: SourceLike | None = None
+    sensor: str = AUTO
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "bands", as_text(self.bands))  # it may be given as [1, 2, 3]
 
     @classmethod
     def of(cls, imagery: ImageryLike) -> Imagery:

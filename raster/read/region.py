@@ -27,7 +27,7 @@ class Region:
         self._mask: StackReader | None = None
         self._ndvi: tuple[StackReader, float, float] | None = None
         if imagery.area is not None:
-            area = imagery.area if isinstance(imagery.area, Area) else Area.from_file(imagery.area)
+            area = Area.of(imagery.area)
             self._area = AreaOnGrid(area, grid)
             self.bounds = self._area.bounds
             self.paths.append(area.path)

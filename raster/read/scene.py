@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from ...core.bands.band import Band, listing, number_ranges
 from ...core.bands.validity import parse_nodata
 from ...core.errors import PcaError
-from ...core.model.linear import History
+from ...core.model.history import History
 from ..credentials import without_secrets
 from ..geometry.alignment import common_grid, lattice_by_size
 from ..geometry.grid import Grid, Window

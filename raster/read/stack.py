@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from ...core.bands.band import Band
 from ...core.bands.selection import select_bands
 from ...core.errors import PcaError
-from ...core.model.linear import DroppedBand
+from ...core.model.history import DroppedBand
 from ..products.sensors import with_sensor_by_names
 from .metadata import ALPHA, is_quality_layer
 from .source import RasterFile, SourceLike, StoredBand, stored_bands

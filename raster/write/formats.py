@@ -19,6 +19,12 @@ DRIVERS = {"tif": "GTiff", "tiff": "GTiff", "img": "HFA", "dat": "ENVI", "bsq": 
 _FOR_FLOATS_ONLY = ("PREDICTOR=3", "NBITS", "MAX_Z_ERROR", "DISCARD_LSB", "JXL_")
 
 
+def format_options(creation_options: Sequence[str], compress: bool) -> list[str]:
+    """What a job's rasters are written with."""
+    given = creation_options.split() if isinstance(creation_options, str) else creation_options
+    return [*given, *(["COMPRESS=DEFLATE", "PREDICTOR=3", "ZLEVEL=1"] if compress else [])]
+
+
 def driver_for(path: PathLike) -> gdal.Driver:
     name = DRIVERS.get(Path(path).suffix.lower().lstrip("."))
     if not name:

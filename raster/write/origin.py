@@ -12,7 +12,8 @@ from dataclasses import dataclass
 from osgeo import gdal
 
 from ...core.errors import PcaError
-from ...core.model.file import model_from_json, model_to_json
+from ...core.model.contract import FittedModel
+from ...core.model.file import model_from_json
 from ...core.model.linear import Model
 from ..credentials import without_secrets
 from ..gdal_calls import open_raster
@@ -26,12 +27,12 @@ _MOST_BANDS = 500  # beyond this, the model would outweigh a small raster
 
 @dataclass(frozen=True)
 class Origin:
-    model: Model
+    model: FittedModel
     inputs: Sequence[Sequence[str]]  # per input, the paths where it may be; none: the output itself
     band_numbers: Sequence[int]  # of the model's bands among all the inputs' bands
 
 
-def origin_of(model: Model, scene: Scene) -> Origin:
+def origin_of(model: FittedModel, scene: Scene) -> Origin:
     """`scene` holds the model's bands, perhaps among others."""
     numbers = [
         band.number for band in (scene if len(scene.bands) == len(model.bands) else model).bands
@@ -42,7 +43,8 @@ def origin_of(model: Model, scene: Scene) -> Origin:
 def record_origin(dataset: gdal.Dataset, path: PathLike, origin: Origin) -> None:
     """Call it once the bands have their names."""
     model = origin.model
-    if dataset.GetRasterBand(1).GetDescription() in model.component_names:
+    first = dataset.GetRasterBand(1).GetDescription()
+    if isinstance(model, Model) and first in model.component_names:
         dataset.SetMetadataItem(MODEL_TAG, model.fingerprint)
     if len(model.bands) <= _MOST_BANDS:
         folder = os.path.dirname(os.path.abspath(path))
@@ -51,7 +53,7 @@ def record_origin(dataset: gdal.Dataset, path: PathLike, origin: Origin) -> None
             "band_numbers": list(origin.band_numbers),
         }
         # Base64 because GDAL's versions escape markup in metadata differently.
-        for key, text in (("model", model_to_json(model, True)), ("sources", json.dumps(sources))):
+        for key, text in (("model", model.to_json(packed=True)), ("sources", json.dumps(sources))):
             dataset.SetMetadataItem(key, base64.b64encode(text.encode()).decode(), _DOMAIN)
 
 

@@ -12,7 +12,7 @@ from raster_pca.jobs.alteration.bare_ground import Masking
 from raster_pca.jobs.alteration.crosta import alteration, crosta
 from raster_pca.jobs.alteration.target_scores import Anomalies
 from raster_pca.jobs.apply import apply
-from raster_pca.jobs.common.extract import Outputs
+from raster_pca.jobs.common.outputs import Outputs
 from raster_pca.raster.engine import engine
 from raster_pca.raster.engine.run import Run
 from raster_pca.raster.products.sensors import sensors
@@ -91,7 +91,7 @@ def test_alunite_is_brightest_where_the_2170_nm_absorption_is_deepest(aviris, ou
     [(name, target) for name in PRESETS for target in PRESETS[name]["targets"]],
 )
 def test_every_preset_gives_the_textbook_component(aviris, tmp_path, out, sensor, target):
-    layout, preset = PRESETS[sensor]["layouts"][0].split(), PRESETS[sensor]["targets"][target]
+    layout, preset = sensors()[sensor].layouts[0].split(), PRESETS[sensor]["targets"][target]
     bands = {code: aviris[1](*sensors()[sensor].bands[code].nm).round() for code in layout}
     path = write_raster(tmp_path / "in.tif", np.array([*bands.values()], "int16"))
     crosta(path, out, target=target, sensor=sensor, guided=tmp_path / "guided.tif")

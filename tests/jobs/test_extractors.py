@@ -12,7 +12,7 @@ from raster_pca.core.arrays import transform
 from raster_pca.core.errors import Cancelled, PcaError
 from raster_pca.core.methods import osp as core_osp
 from raster_pca.jobs.apply import apply
-from raster_pca.jobs.common.extract import Outputs
+from raster_pca.jobs.common.outputs import Outputs
 from raster_pca.jobs.features import sampled as features
 from raster_pca.jobs.features.ica import ica
 from raster_pca.jobs.features.mnf import mnf

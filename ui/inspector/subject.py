@@ -11,9 +11,9 @@ import numpy as np
 from qgis.core import QgsProject, QgsRasterLayer
 
 from ...core.errors import PcaError
-from ...core.model.file import load_model
 from ...core.model.linear import Model
 from ...jobs.apply import scene_for_model
+from ...jobs.common.models import read_model
 from ...raster.engine.run import Run
 from ...raster.gdal_calls import gdal_errors, open_raster
 from ...raster.read.imagery import Imagery
@@ -42,7 +42,7 @@ class Subject:
         numbers = range(1, dataset.RasterCount + 1)
         self._band_names = [dataset.GetRasterBand(number).GetDescription() for number in numbers]
         origin = read_origin(self._source.path)
-        if origin:
+        if origin and isinstance(origin.model, Model):
             self.model = origin.model
             sources = [_located(spellings) for spellings in origin.inputs]
             if None in sources:
@@ -51,7 +51,7 @@ class Subject:
                 self._use_bands([source for source in sources if source], origin)
 
     def use_model(self, path: str) -> None:
-        model = load_model(path)
+        model = read_model(path, Run())
         if self._fingerprint not in (None, model.fingerprint):
             raise PcaError("This layer was made with another model: choose the one saved with it.")
         self.model, self.scene = model, None

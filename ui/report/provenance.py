@@ -6,7 +6,7 @@ import configparser
 from collections.abc import Sequence
 
 from ...core.bands.band import Band, listing, number_ranges
-from ...core.model.linear import History
+from ...core.model.history import History
 from ...raster.read.metadata import file_name
 from ...raster.resources import RESOURCES
 from ..wording import MANY_BANDS, percent

@@ -38,7 +38,7 @@ def test_picks_are_the_pivots_of_qr_however_short_the_shortlist(seed, count, roo
         patch.setattr(osp, "_MOST_SHORTLISTED", room)
         model = fit(values, count)
     diagonal = np.diag(triangle)[:count]
-    assert model.details["places"] == pivots[:count].tolist()
+    assert model.details["rows"] == pivots[:count].tolist()
     assert model.details["passes"] <= count + 1
     np.testing.assert_allclose(model.details["residuals"], np.abs(diagonal))
     features = transform(model, values, band_axis=0)[:, pivots]
@@ -54,7 +54,7 @@ def test_invalid_pixels_are_never_picked_and_the_first_of_equal_ones_is():
     pivots = qr(values, mode="r", pivoting=True)[1]
     spoiled = np.hstack([np.full((12, 80), 1e30), values, values])
     spoiled[3, :80] = np.nan
-    assert fit(spoiled, 6).details["places"] == (pivots[:6] + 80).tolist()
+    assert fit(spoiled, 6).details["rows"] == (pivots[:6] + 80).tolist()
 
 
 def test_picking_stops_when_the_data_are_spanned():

@@ -10,7 +10,7 @@ from raster_pca.core.arrays import fit, transform
 from raster_pca.core.bands.band import Band
 from raster_pca.core.errors import PcaError
 from raster_pca.core.model.contributions import loadings
-from raster_pca.core.model.file import load_model, model_from_json, model_to_json, save_model
+from raster_pca.core.model.file import load_model, model_from_json, save_model
 from support import correlated_cube
 
 CUBE = correlated_cube(3)
@@ -32,7 +32,7 @@ def test_a_saved_model_gives_the_same_scores_to_the_bit(tmp_path):
 
 
 def test_the_public_keys():
-    document = json.loads(model_to_json(MODEL))
+    document = json.loads(MODEL.to_json())
     assert (document["format_version"], document["method"]) == (1, "standardized")
     assert document["pixel_count"] == 1200
     assert [band["wavelength_nm"] for band in document["bands"]] == [482, None, None]
@@ -51,10 +51,10 @@ def test_the_public_keys():
 )
 def test_a_newer_or_inconsistent_model_is_refused(change, message):
     with pytest.raises(PcaError, match=message):
-        model_from_json(json.dumps(json.loads(model_to_json(MODEL)) | change), "m.json")
+        model_from_json(json.dumps(json.loads(MODEL.to_json()) | change), "m.json")
 
 
-@pytest.mark.parametrize("text", ["", "[]", "{}", model_to_json(MODEL)[:400], b"\xff\x00II*"])
+@pytest.mark.parametrize("text", ["", "[]", "{}", MODEL.to_json()[:400], b"\xff\x00II*"])
 def test_other_files_are_refused_by_name(text):
     with pytest.raises(PcaError, match=r"m\.json is not a whole Raster PCA model"):
         model_from_json(text, "m.json")
@@ -62,7 +62,7 @@ def test_other_files_are_refused_by_name(text):
 
 @given(st.data())
 def test_any_damage_gives_a_model_or_our_own_error(data):
-    document = node = json.loads(model_to_json(MODEL))
+    document = node = json.loads(MODEL.to_json())
     while True:
         key = data.draw(st.sampled_from(list(node if isinstance(node, dict) else range(len(node)))))
         if not (isinstance(node[key], (dict, list)) and node[key] and data.draw(st.booleans())):
@@ -72,7 +72,7 @@ def test_any_damage_gives_a_model_or_our_own_error(data):
     with contextlib.suppress(PcaError):
         model = model_from_json(json.dumps(document), "m.json")
         assert len(model.component_names) == 3 and np.isfinite(loadings(model)).all()
-        assert model_from_json(model_to_json(model).encode(), "m.json").bands == model.bands
+        assert model_from_json(model.to_json().encode(), "m.json").bands == model.bands
 
 
 @pytest.mark.parametrize(
@@ -81,4 +81,4 @@ def test_any_damage_gives_a_model_or_our_own_error(data):
 )
 def test_values_that_would_fail_later_are_refused_at_once(change):
     with pytest.raises(PcaError, match="is damaged"):
-        model_from_json(json.dumps({**json.loads(model_to_json(MODEL)), **change}), "m.json")
+        model_from_json(json.dumps({**json.loads(MODEL.to_json()), **change}), "m.json")

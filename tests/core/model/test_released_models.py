@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from raster_pca.core.arrays import invert, transform
-from raster_pca.core.model.file import load_model, model_to_json
+from raster_pca.core.model.file import load_model
 
 FILES = sorted((Path(__file__).parent / "models_v1").glob("*.json"))
 
@@ -15,7 +15,7 @@ FILES = sorted((Path(__file__).parent / "models_v1").glob("*.json"))
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
 def test_it_opens_whole_and_means_what_the_format_says(path):
     saved, model = json.loads(path.read_text("utf-8")), load_model(path)
-    again = json.loads(model_to_json(model))
+    again = json.loads(model.to_json())
     for key in ("method", "bands", "history", "details", "captions", "pixel_count", "eigenvalues"):
         assert again[key] == saved[key]
     np.testing.assert_allclose(again["covariance"], saved["covariance"], rtol=1e-14)

@@ -46,10 +46,10 @@ def maps(result: Classification) -> Picture:
 
 
 def spectra(result: Classification) -> Picture:
-    means, moments = result.map.spectra, result.moments
+    means, moments = result.map.spectra, result.model.moments
 
     def draw(figure: Figure) -> None:
-        along = BandAxis(result.bands)
+        along = BandAxis(result.model.bands)
         left, right = figure.subplots(1, 2)
         right.axhline(0, color=GREY, linewidth=0.7)
         for number, (mean, colour) in enumerate(zip(means, class_colours(len(means))), 1):

@@ -20,15 +20,15 @@ def classification_page(result: Classification) -> Page:
     if result.agreement:
         sections.append(_accuracy(result, result.agreement))
     facts = [
-        ("Method", "ICA mixture model" + ", with each pixel's 8 neighbours" * result.context),
+        ("Method", "ICA mixture model" + ", with each pixel's 8 neighbours" * result.model.context),
         ("Features", result.features.description.capitalize()),
         ("Sample", f"{result.fit.sample_size:,} pixels, seed {result.seed}"),
     ]
     sections += [
         _convergence(result),
-        provenance_section(result.history, result.moments.count, facts),
+        provenance_section(result.model.history, result.model.moments.count, facts),
     ]
-    return Page("Unsupervised classification", subtitle(result.history), sections)
+    return Page("Unsupervised classification", subtitle(result.model.history), sections)
 
 
 def _summary(result: Classification) -> Section:

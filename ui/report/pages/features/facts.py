@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from .....core.methods.feature_count import CountDetails
 from .....core.model.linear import Model
 
 MOST_OPEN_ROWS = 15  # a longer table is folded
@@ -13,11 +14,11 @@ LONG_TAIL_FACT = (
 
 
 def count_fact(model: Model) -> tuple[str, str]:
-    rule = model.details.get("count_rule")
+    rule = CountDetails.of(model).count_rule
     return "Features", f"{model.component_count}{f': {rule}' if rule else ''}."
 
 
-def sample_fact(model: Model) -> tuple[str, str]:
-    size, count = model.details["sample_size"], model.moments.count
+def sample_fact(model: Model, size: int, seed: int) -> tuple[str, str]:
+    count = model.moments.count
     pixels = f"All {size:,} pixels" if size == count else f"{size:,} of {count:,.0f} pixels"
-    return "Fitted on", f"{pixels}, with seed {model.details['seed']}."
+    return "Fitted on", f"{pixels}, with seed {seed}."

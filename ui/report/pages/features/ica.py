@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from .....core.colours import BLUE, GREY, ORANGE
-from .....core.methods.ica import TOLERANCE, convergence_warning
+from .....core.methods.ica import TOLERANCE, IcaDetails, convergence_warning
 from .....core.model.linear import Model
 from .....raster.engine.preview import Preview
 from ....wording import fixed
@@ -23,25 +23,32 @@ _FINEST_TURN = 1e-12
 
 
 def ica_page(model: Model, preview: Preview | None = None) -> Page:
-    details = model.details
-    iterations = len(details["largest_turns"])
+    details = IcaDetails.of(model)
+    iterations = len(details.largest_turns)
     outcome = (
         Text(f"FastICA converged in {iterations} iteration{'s' * (iterations > 1)}.")
-        if details["converged"]
+        if details.converged
         else Text(convergence_warning(model), "warning")
     )
     order = "Order", "By negentropy: the least Gaussian comes first. All have unit variance."
-    facts = Facts([count_fact(model), order, LONG_TAIL_FACT, sample_fact(model)])
+    facts = Facts(
+        [
+            count_fact(model),
+            order,
+            LONG_TAIL_FACT,
+            sample_fact(model, details.sample_size, details.seed),
+        ]
+    )
     section = Section("Independence", [outcome, facts, _figure(model), _table(model)])
     return model_page(model, preview, "Independent component analysis", [section])
 
 
 def _figure(model: Model) -> Picture:
-    details = model.details
+    details = IcaDetails.of(model)
 
     def draw(figure: Figure) -> None:
         features, search = figure.subplots(1, 2)
-        negentropy, settled = np.array(details["negentropy"]), np.array(details["settled"])
+        negentropy, settled = np.array(details.negentropy), np.array(details.settled)
         for chosen, colour, label in (
             (settled, BLUE, "Settled"),
             (~settled, ORANGE, "Not settled"),
@@ -54,7 +61,7 @@ def _figure(model: Model) -> Picture:
         features.margins(x=0.02)
         if not settled.all():
             features.legend()
-        turns = _degrees(np.maximum(details["largest_turns"], _FINEST_TURN))
+        turns = _degrees(np.maximum(details.largest_turns, _FINEST_TURN))
         search.semilogy(np.arange(1, len(turns) + 1), turns, ".-", color=BLUE, markersize=2)
         search.axhline(_degrees(TOLERANCE), color=GREY, linewidth=0.8, linestyle="--")
         plain_log_labels(search)
@@ -74,7 +81,7 @@ def _degrees(turn: np.ndarray | float) -> np.ndarray:
 
 
 def _table(model: Model) -> Table:
-    columns = model.details["negentropy"], model.percent, model.details["settled"]
+    columns = IcaDetails.of(model).negentropy, model.percent, IcaDetails.of(model).settled
     rows = [
         [label, fixed(negentropy, 5), fixed(share, 2), "yes" if settled else "no"]
         for label, negentropy, share, settled in zip(model.labels, *columns)

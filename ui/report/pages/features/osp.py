@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from .....core.colours import PALETTE
+from .....core.methods.osp import OspDetails
 from .....core.model.linear import Model
 from .....raster.engine.preview import Preview
 from ....wording import fixed, significant
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 
 
 def osp_page(model: Model, preview: Preview | None = None) -> Page:
-    passes = f"{model.details['passes']} pass{'es' * (model.details['passes'] > 1)}"
+    passes = f"{OspDetails.of(model).passes} pass{'es' * (OspDetails.of(model).passes > 1)}"
     facts = [
         count_fact(model),
         (
@@ -37,7 +38,7 @@ def osp_page(model: Model, preview: Preview | None = None) -> Page:
 
 
 def _figure(model: Model, preview: Preview | None) -> Picture:
-    spectra = np.array(model.details["spectra"][: len(PALETTE)])
+    spectra = np.array(OspDetails.of(model).spectra[: len(PALETTE)])
 
     def draw(figure: Figure) -> None:
         if preview:
@@ -60,8 +61,8 @@ def _figure(model: Model, preview: Preview | None) -> Picture:
 
 def _draw_places(axes: Axes, model: Model, preview: Preview) -> None:
     show_image(axes, preview_scores(model, preview, 1)[0])
-    columns = (np.array(model.details["columns"]) - preview.extent.left) / preview.step
-    rows = (np.array(model.details["rows"]) - preview.extent.top) / preview.step
+    columns = (np.array(OspDetails.of(model).columns) - preview.extent.left) / preview.step
+    rows = (np.array(OspDetails.of(model).rows) - preview.extent.top) / preview.step
     # Drawn last to first, so that an early pick is never hidden by a later one.
     for index in reversed(range(min(len(rows), len(PALETTE)))):
         disc = {"boxstyle": "circle,pad=0.2", "fc": "white", "ec": PALETTE[index], "lw": 2}
@@ -71,9 +72,9 @@ def _draw_places(axes: Axes, model: Model, preview: Preview) -> None:
 
 
 def _table(model: Model) -> Table:
-    details = model.details
-    lengths = np.linalg.norm(details["spectra"], axis=1)
-    columns = details["columns"], details["rows"], details["residuals"], lengths
+    details = OspDetails.of(model)
+    lengths = np.linalg.norm(details.spectra, axis=1)
+    columns = details.columns, details.rows, details.residuals, lengths
     rows = [
         [label, str(column), str(row), significant(residual), fixed(100 * residual / length, 1)]
         for label, column, row, residual, length in zip(model.labels, *columns)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from .....core.colours import SKY
-from .....core.methods.pursuit import BIN_WIDTH, EDGES
+from .....core.methods.pursuit import BIN_WIDTH, EDGES, PursuitDetails
 from .....core.model.linear import Model
 from .....raster.engine.preview import Preview
 from ....wording import fixed
@@ -24,11 +24,17 @@ _PER_FIGURE = 16
 
 
 def pursuit_page(model: Model, preview: Preview | None = None) -> Page:
-    details = model.details
-    candidates = "pixels, with the best ones refined" if details["refined"] else "pixels"
-    search = f"{details['dimensions']} sphered principal components, along {candidates}."
+    details = PursuitDetails.of(model)
+    candidates = "pixels, with the best ones refined" if details.refined else "pixels"
+    search = f"{details.dimensions} sphered principal components, along {candidates}."
     order = "Order", "As found, so a later index may be higher. All have unit variance."
-    facts = [count_fact(model), ("Searched", search), order, LONG_TAIL_FACT, sample_fact(model)]
+    facts = [
+        count_fact(model),
+        ("Searched", search),
+        order,
+        LONG_TAIL_FACT,
+        sample_fact(model, details.sample_size, details.seed),
+    ]
     figures = [_histograms(model, first) for first in range(0, model.component_count, _PER_FIGURE)]
     section = Section("Projections", [Facts(facts), *figures, _table(model)])
     return model_page(model, preview, "Projection pursuit", [section])
@@ -38,7 +44,7 @@ def _histograms(model: Model, first: int) -> Picture:
     shown = range(first, min(first + _PER_FIGURE, model.component_count))
     columns = min(_COLUMNS, len(shown))
     rows = math.ceil(len(shown) / columns)
-    size = model.details["sample_size"]
+    size = PursuitDetails.of(model).sample_size
 
     def draw(figure: Figure) -> None:
         plots = figure.subplots(rows, columns, sharey=True, squeeze=False).ravel()
@@ -46,7 +52,7 @@ def _histograms(model: Model, first: int) -> Picture:
         x = np.linspace(edges[0], edges[-1], 100)
         gaussian = size * BIN_WIDTH * np.exp(-(x**2) / 2) / np.sqrt(2 * np.pi)
         for axes, index in zip(plots, shown):
-            axes.stairs(model.details["histograms"][index], edges, fill=True, color=SKY)
+            axes.stairs(PursuitDetails.of(model).histograms[index], edges, fill=True, color=SKY)
             axes.plot(x, gaussian, color="black", linewidth=0.9)
             axes.set(title=model.component_names[index], xticks=[-4, 0, 4])
         plots[0].set(yscale="log", ylim=(0.5, size))
@@ -65,7 +71,7 @@ def _histograms(model: Model, first: int) -> Picture:
 def _table(model: Model) -> Table:
     rows = [
         [label, fixed(index, 3), fixed(share, 2)]
-        for label, index, share in zip(model.labels, model.details["index"], model.percent)
+        for label, index, share in zip(model.labels, PursuitDetails.of(model).index, model.percent)
     ]
     return Table(
         "Index per feature",

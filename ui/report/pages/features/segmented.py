@@ -8,6 +8,7 @@ import numpy as np
 
 from .....core.bands.band import listing, number_ranges
 from .....core.colours import PALETTE
+from .....core.methods.segmented import SegmentDetails
 from .....core.model.linear import Model
 from .....raster.engine.preview import Preview
 from ....wording import fixed
@@ -23,8 +24,8 @@ _MOST_RANKED = 20
 
 
 def segmented_page(model: Model, preview: Preview | None = None) -> Page:
-    count = len(model.details["segments"])
-    how = "found from the correlation matrix" if model.details["automatic"] else "as given"
+    count = len(SegmentDetails.of(model).segments)
+    how = "found from the correlation matrix" if SegmentDetails.of(model).automatic else "as given"
     lead = (
         f"The bands form {count} segment{'s' * (count > 1)}, {how}. Each has a PCA of its own, and "
         "all features are ranked together by variance. Features of different segments may be "
@@ -35,7 +36,7 @@ def segmented_page(model: Model, preview: Preview | None = None) -> Page:
 
 
 def _figure(model: Model) -> Picture:
-    details = model.details
+    details = SegmentDetails.of(model)
 
     def draw(figure: Figure) -> None:
         matrix, ranking = figure.subplots(
@@ -50,8 +51,8 @@ def _figure(model: Model) -> Picture:
         matrix.spines[:].set_visible(False)
         ranking.set_yscale("log")
         cell_of = np.argsort(axis.order)
-        owners = np.array(details["component_segments"][:_MOST_RANKED])
-        for index, segment in enumerate(details["segments"]):
+        owners = np.array(details.component_segments[:_MOST_RANKED])
+        for index, segment in enumerate(details.segments):
             colour = PALETTE[index % len(PALETTE)]
             cells = cell_of[np.array(segment) - 1]
             low, high = cells.min() - 0.5, cells.max() + 0.5
@@ -59,7 +60,7 @@ def _figure(model: Model) -> Picture:
             matrix.fill(*outline, fill=False, edgecolor=colour, linewidth=2, clip_on=False)
             its = np.flatnonzero((owners == index + 1) & (model.percent[: len(owners)] > 1e-12))
             if its.size:
-                name = details["segment_names"][index]
+                name = details.segment_names[index]
                 ranking.plot(its + 1, model.percent[its], "o", color=colour, label=name)
         ranking.set(xlabel="Feature", ylabel="Variance (%)")
         plain_log_labels(ranking)
@@ -71,15 +72,15 @@ def _figure(model: Model) -> Picture:
 
 
 def _table(model: Model) -> Table:
-    owners = np.array(model.details["component_segments"])
+    owners = np.array(SegmentDetails.of(model).component_segments)
     rows = []
-    for index, segment in enumerate(model.details["segments"]):
+    for index, segment in enumerate(SegmentDetails.of(model).segments):
         members, features = np.array(segment) - 1, np.flatnonzero(owners == index + 1)
         strength = np.abs(model.moments.select(list(members)).correlation)
         pairs = strength[np.triu_indices(len(members), 1)]
         rows.append(
             [
-                model.details["segment_names"][index],
+                SegmentDetails.of(model).segment_names[index],
                 number_ranges([model.bands[member].number for member in members]),
                 fixed(pairs.mean(), 2) if pairs.size else "",
                 fixed(model.percent[features].sum(), 2),

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import ctypes
+import os
 import re
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 
 from osgeo import gdal, ogr
 
@@ -55,12 +58,28 @@ def _in_short(message: str) -> str:
 
 @contextmanager
 def thread_option(key: str, value: str) -> Iterator[None]:
-    before = gdal.GetThreadLocalConfigOption(key, None)
-    gdal.SetThreadLocalConfigOption(key, value)
+    """Sets one of GDAL's options for this thread alone."""
+    get, put = _thread_options()
+    before = get(key, None)
+    put(key, value)
     try:
         yield
     finally:
-        gdal.SetThreadLocalConfigOption(key, before)
+        put(key, before)
+
+
+@cache
+def _thread_options() -> tuple[Callable, Callable]:
+    if hasattr(gdal, "SetThreadLocalConfigOption"):
+        return gdal.GetThreadLocalConfigOption, gdal.SetThreadLocalConfigOption
+    # GDAL 3.3 has the two calls in C only. Windows finds a symbol only in the library that has it.
+    library = ctypes.CDLL("gdal303" if os.name == "nt" else gdal._gdal.__file__)
+    get, put = library.CPLGetThreadLocalConfigOption, library.CPLSetThreadLocalConfigOption
+    get.restype = ctypes.c_char_p
+    return (
+        lambda key, _: (value := get(key.encode(), None)) and value.decode(),
+        lambda key, value: put(key.encode(), None if value is None else value.encode()),
+    )
 
 
 def open_raster(path: str) -> gdal.Dataset:

@@ -1,7 +1,8 @@
 # Sourced by the other scripts. Installs what is missing under one cache folder, and sets up a QGIS
 # with a profile of its own that sees this checkout as the plugin `raster_pca`.
 #
-#   RASTER_PCA_STACK   conda or system; by default conda if micromamba, mamba or conda is there
+#   RASTER_PCA_STACK   conda or system; by default conda if micromamba, mamba or conda is there.
+#                      Or one without QGIS, named for its file in scripts/requirements: oldest
 #   RASTER_PCA_CACHE   where installations are kept; by default ~/.cache/raster-pca
 
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
@@ -39,23 +40,35 @@ install_system_packages() {
     fi
 }
 
+# create_conda_environment FOLDER FILE
 create_conda_environment() {
-    echo "Installing QGIS from conda-forge into $1 (about 3 GB, once)"
+    if [ -z "$CONDA" ]; then
+        echo "Install micromamba, mamba or conda: $2 needs one." >&2
+        exit 1
+    fi
+    echo "Installing $2 from conda-forge into $1 (up to 3 GB, once)"
     rm -rf "$1"
-    CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true "$CONDA" env create -q -p "$1" -f "$ROOT/environment.yml"
+    CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true "$CONDA" env create -q -p "$1" -f "$2"
+}
+
+# use_conda NAME FILE: activates the environment that this file describes. Sets PYTHON.
+use_conda() {
+    export CONDA_PREFIX=$CACHE/$1
+    once "$CONDA_PREFIX/installed" "$(cat "$2")" create_conda_environment "$CONDA_PREFIX" "$2"
+    export PATH=$CONDA_PREFIX/bin:$PATH
+    set +u
+    for script in "$CONDA_PREFIX"/etc/conda/activate.d/{gdal,proj4,qgis}-activate.sh; do
+        [ ! -e "$script" ] || . "$script"
+    done
+    set -u
+    export PROJ_NETWORK=OFF # conda's PROJ would otherwise download datum grids
+    PYTHON=$CONDA_PREFIX/bin/python
 }
 
 # Sets PYTHON and QGIS_PROCESS.
 use_qgis() {
     if [ "$STACK" = conda ]; then
-        export CONDA_PREFIX=$CACHE/conda
-        once "$CONDA_PREFIX/installed" "$(cat "$ROOT/environment.yml")" create_conda_environment "$CONDA_PREFIX"
-        export PATH=$CONDA_PREFIX/bin:$PATH
-        set +u
-        for script in "$CONDA_PREFIX"/etc/conda/activate.d/{gdal,proj4,qgis}-activate.sh; do . "$script"; done
-        set -u
-        export PROJ_NETWORK=OFF # conda's PROJ would otherwise download datum grids
-        PYTHON=$CONDA_PREFIX/bin/python
+        use_conda conda "$ROOT/environment.yml"
         QGIS_PROCESS=$CONDA_PREFIX/bin/qgis_process
     else
         PYTHON=/usr/bin/python3
@@ -82,4 +95,16 @@ with_packages() {
     }
     once "$folder/installed" "$(cat "$requirements" "$ROOT/environment.yml")" install "$folder" "${@:3}"
     PYTHON=$folder/bin/python
+}
+
+# Makes PYTHON one with the stack's libraries and the test packages.
+use_tests() {
+    local without_qgis=$ROOT/scripts/requirements/$STACK.yml
+    if [ -e "$without_qgis" ]; then
+        use_conda "$STACK" "$without_qgis"
+        export PYTHONPATH=$WORK/plugins
+    else
+        use_qgis
+        with_packages "tests-$STACK" "$STACK" --system-site-packages
+    fi
 }

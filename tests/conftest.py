@@ -1,3 +1,6 @@
+import logging
+from importlib.util import find_spec
+
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -12,6 +15,23 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+# Every test that needs QGIS is in one of these, so that all the others run on stacks without it.
+collect_ignore = [] if find_spec("qgis") else ["algorithms", "test_installation.py"]
+
+
+@pytest.fixture(autouse=True)
+def strict_reports():
+    """A user's run outlives a figure that fails, but a test must not. Yields the report's log."""
+
+    def fail(record):
+        raise record.exc_info[1]
+
+    log = logging.getLogger("raster_pca.ui.report.publish")
+    log.setLevel(logging.DEBUG)
+    log.addFilter(fail)
+    yield log
+    log.filters.clear()
 
 
 @pytest.fixture

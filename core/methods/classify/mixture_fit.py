@@ -169,6 +169,16 @@ def _k_means(rows: np.ndarray, classes: int, random: np.random.Generator) -> np.
     from scipy.cluster.vq import ClusterError, kmeans2
 
     try:
-        return kmeans2(rows, classes, 20, minit="++", missing="raise", seed=random)[1]
+        seeds = _spread_seeds(rows, classes, random)
+        return kmeans2(rows, seeds, 20, minit="matrix", missing="raise")[1]
     except ClusterError:  # a cluster emptied
         return _k_means(rows, classes - 1, random)
+
+
+def _spread_seeds(rows: np.ndarray, count: int, random: np.random.Generator) -> np.ndarray:
+    """k-means++. Before version 1.7, scipy's own draws from numpy's process-wide generator."""
+    seeds, nearest = [rows[random.integers(len(rows))]], np.full(len(rows), np.inf)
+    while len(seeds) < count:
+        nearest = np.minimum(nearest, ((rows - seeds[-1]) ** 2).sum(axis=1))
+        seeds.append(rows[random.choice(len(rows), p=nearest / nearest.sum())])
+    return np.array(seeds)

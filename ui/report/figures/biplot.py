@@ -13,7 +13,7 @@ from ....core.model.contributions import loadings
 from ....core.model.linear import Model
 from ...wording import MANY_BANDS, spectral_order
 from ..page import Picture
-from .canvas import short
+from .canvas import lay_out, plain, short
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -63,7 +63,7 @@ def biplot(model: Model, scores: np.ndarray, labels: Sequence[str] | None) -> Pi
         axes.autoscale_view()
         axes.set_aspect("equal", "datalim")
         axes.set(xlabel=model.component_names[0], ylabel=model.component_names[1])
-        figure.draw_without_rendering()
+        lay_out(figure)
         _place_texts(axes, texts)
 
     some = f" for {len(shown)} of {len(model.bands)} variables" * (len(shown) < len(model.bands))
@@ -121,7 +121,9 @@ def _place_texts(axes: Axes, texts: Sequence[tuple[str, np.ndarray, dict[str, st
     taken: list[Bbox] = []
     for name, point, style in texts:
         side = 1 if point[0] >= 0 else -1
-        text = axes.annotate(short(name), tuple(point), (4 * side, 0), textcoords="offset points")
+        text = axes.annotate(
+            plain(short(name)), tuple(point), (4 * side, 0), textcoords="offset points"
+        )
         text.set(ha="left" if side > 0 else "right", va="center", size=8, in_layout=False, **style)
         box = text.get_window_extent()
         if not axes.bbox.x0 < box.x0 < box.x1 < axes.bbox.x1:

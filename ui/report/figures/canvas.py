@@ -1,12 +1,16 @@
-"""The look shared by all figures, and the few drawing steps that several of them need."""
+"""The look shared by all figures, and the few drawing steps that several of them need.
+
+Figures must draw on matplotlib 3.3. Some steps here stand for calls that only later versions have.
+"""
 
 from __future__ import annotations
 
+import re
 import threading
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -14,6 +18,8 @@ from ...styles import stretch
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.axis import Axis
+    from matplotlib.figure import Figure
     from matplotlib.image import AxesImage
 
 NO_DATA = "#dbe9f4"
@@ -29,7 +35,6 @@ _LOOK = {
     "legend.fontsize": 8.5,
     "svg.fonttype": "none",  # text stays text, so the browser's fonts can draw any script
     "svg.hashsalt": "raster-pca",
-    "text.parse_math": False,  # a $ in a band's name is not TeX
 }
 _drawing = threading.RLock()
 
@@ -37,11 +42,9 @@ _drawing = threading.RLock()
 @contextmanager
 def house_style() -> Iterator[None]:
     """matplotlib's settings are process-wide, so drawing is serialised and they are put back."""
-    import matplotlib
     import matplotlib.style
 
-    look = {key: value for key, value in _LOOK.items() if key in matplotlib.rcParams}
-    with _drawing, warnings.catch_warnings(), matplotlib.style.context(look, after_reset=True):
+    with _drawing, warnings.catch_warnings(), matplotlib.style.context(_LOOK, after_reset=True):
         warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
         yield
 
@@ -53,8 +56,60 @@ def short(label: str) -> str:
     return label if len(label) <= _LONGEST_LABEL else f"{label[: half - 1]}…{label[-half:]}"
 
 
+def keep_texts_plain(figure: Figure) -> None:
+    """Call before a figure is laid out or saved: a $ in a user's text does not begin TeX."""
+    from matplotlib.axis import Axis
+    from matplotlib.text import Text
+    from matplotlib.ticker import FixedFormatter, FuncFormatter
+
+    for axis in figure.findobj(Axis):  # ticks get their texts only as they are drawn
+        given = axis.get_major_formatter()
+        if isinstance(given, (FixedFormatter, FuncFormatter)):
+            axis.set_major_formatter(lambda x, at, given=given: plain(str(given(x, at))))
+    for text in figure.findobj(Text):
+        text.set_text(plain(text.get_text()))
+
+
+def plain(text: str) -> str:
+    """For a text that is measured before `keep_texts_plain` reaches it."""
+    return re.sub(r"(?<!\\)\$", r"\$", text)
+
+
+def lay_out(figure: Figure) -> None:
+    """Put everything in its place now, so that it can be measured."""
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
+
+    keep_texts_plain(figure)
+    FigureCanvasAgg(figure).draw()
+
+
+def label_ticks(axis: Axis, at: Iterable[float], labels: Iterable[str], **style: Any) -> None:
+    axis.set_ticks(list(at))
+    axis.set_ticklabels(list(labels), **style)
+
+
+def label_bars(
+    axes: Axes, at: Iterable[float], heights: Iterable[float], labels: Iterable[str]
+) -> None:
+    """Write a label at the end of each upright bar."""
+    for x, y, label in zip(at, heights, labels):
+        shift, edge = (-1.5, "top") if y < 0 else (1.5, "bottom")
+        text = axes.annotate(label, (x, y), xytext=(0, shift), textcoords="offset points")
+        text.set(ha="center", va=edge, size=8)
+
+
+def histogram(axes: Axes, counts: Any, edges: Any, **style: Any) -> None:
+    """Filled steps, from values that are counted already."""
+    axes.hist(edges[:-1], edges, weights=counts, histtype="stepfilled", linewidth=0, **style)
+
+
+def hide_frame(axes: Axes) -> None:
+    for spine in axes.spines.values():
+        spine.set_visible(False)
+
+
 def plain_log_labels(axes: Axes) -> None:
-    """matplotlib's own labels on a logarithmic axis are TeX, which the house style turns off."""
+    """Ordinary numbers on a logarithmic axis. matplotlib's own are TeX, which is slow to start."""
     axes.yaxis.set_major_formatter(lambda value, _: f"{value:g}")
     axes.yaxis.set_minor_formatter("")
 
@@ -77,5 +132,5 @@ def show_image(
         low, high = limits or stretch(image)
         shown = axes.imshow(image, cmap=colours, vmin=low, vmax=high, interpolation="nearest")
     axes.set(xticks=[], yticks=[], facecolor=NO_DATA, title=title)
-    axes.spines[:].set_visible(False)
+    hide_frame(axes)
     return shown

@@ -63,7 +63,7 @@ def _before_and_after(stretch: Stretch) -> Picture:
     image_height = float(np.clip(4.4 * before.shape[1] / before.shape[2], 1.2, 4.6))
 
     def draw(figure: Figure) -> None:
-        top, bottom = figure.subplots(2, 2, height_ratios=(image_height, 2.2))
+        top, bottom = figure.subplots(2, 2, gridspec_kw={"height_ratios": (image_height, 2.2)})
         bottom[1].sharex(bottom[0])
         bottom[1].sharey(bottom[0])
         panels = zip(top, bottom)

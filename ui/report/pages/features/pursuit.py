@@ -12,6 +12,7 @@ from .....core.methods.pursuit import BIN_WIDTH, EDGES, PursuitDetails
 from .....core.model.linear import Model
 from .....raster.engine.preview import Preview
 from ....wording import fixed
+from ...figures.canvas import histogram
 from ...page import Facts, Page, Picture, Section, Table
 from ..model import model_page
 from .facts import LONG_TAIL_FACT, MOST_OPEN_ROWS, count_fact, sample_fact
@@ -52,7 +53,7 @@ def _histograms(model: Model, first: int) -> Picture:
         x = np.linspace(edges[0], edges[-1], 100)
         gaussian = size * BIN_WIDTH * np.exp(-(x**2) / 2) / np.sqrt(2 * np.pi)
         for axes, index in zip(plots, shown):
-            axes.stairs(PursuitDetails.of(model).histograms[index], edges, fill=True, color=SKY)
+            histogram(axes, PursuitDetails.of(model).histograms[index], edges, color=SKY)
             axes.plot(x, gaussian, color="black", linewidth=0.9)
             axes.set(title=model.component_names[index], xticks=[-4, 0, 4])
         plots[0].set(yscale="log", ylim=(0.5, size))
@@ -60,8 +61,10 @@ def _histograms(model: Model, first: int) -> Picture:
         plots[0].minorticks_off()
         for axes in plots[len(shown) :]:
             axes.remove()
-        figure.supxlabel("Score (standard deviations)", fontsize="medium")
-        figure.supylabel("Pixels", fontsize="medium")
+        for axes in plots[: len(shown)][-columns:]:
+            axes.set_xlabel("Standard deviations")
+        for axes in plots[::columns]:
+            axes.set_ylabel("Pixels")
 
     caption = "Histograms against the Gaussian (line). The end bins hold everything beyond ±5."
     name = f"histograms-{first // _PER_FIGURE + 1}"

@@ -12,7 +12,7 @@ from .....core.methods.segmented import SegmentDetails
 from .....core.model.linear import Model
 from .....raster.engine.preview import Preview
 from ....wording import fixed
-from ...figures.canvas import plain_log_labels
+from ...figures.canvas import hide_frame, plain_log_labels
 from ...figures.spectra import BandAxis
 from ...page import Page, Picture, Section, Table, Text
 from ..model import model_page
@@ -48,7 +48,7 @@ def _figure(model: Model) -> Picture:
         figure.colorbar(shown, label="Absolute correlation", shrink=0.85)
         axis.label_cells(matrix.xaxis)
         axis.label_cells(matrix.yaxis)
-        matrix.spines[:].set_visible(False)
+        hide_frame(matrix)
         ranking.set_yscale("log")
         cell_of = np.argsort(axis.order)
         owners = np.array(details.component_segments[:_MOST_RANKED])

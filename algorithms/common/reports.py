@@ -7,7 +7,7 @@ from collections.abc import Callable
 from ...core.model.linear import Model
 from ...ui.report.csv_tables import write_contributions, write_matrices
 from ...ui.report.page import Page
-from ...ui.report.publish import write_report
+from ...ui.report.publish import page_or_apology, write_report
 from ...ui.translation import tr
 from . import parameters as p
 from .call import Call
@@ -67,4 +67,5 @@ def write(call: Call, page: Callable[[], Page], model: Model | None = None) -> N
     if model and "MATRICES" in wanted:
         write_matrices(model, wanted["MATRICES"], call.run)
     if "REPORT" in wanted or "FIGURES" in wanted:
-        write_report(page(), wanted.get("REPORT"), wanted.get("FIGURES"), call.run)
+        composed = page_or_apology(page, call.run)
+        write_report(composed, wanted.get("REPORT"), wanted.get("FIGURES"), call.run)

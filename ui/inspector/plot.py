@@ -10,7 +10,7 @@ from qgis.PyQt.QtWidgets import QLabel, QSizePolicy
 
 from ...core.arrays import fit
 from ...core.model.linear import Model
-from ..report.figures.canvas import house_style
+from ..report.figures.canvas import house_style, keep_texts_plain
 from ..report.pages.explain import draw_pixel
 from ..translation import tr
 
@@ -43,6 +43,7 @@ class PixelPlot(QLabel):
             # Fixed margins: an automatic layout would double the time from click to figure.
             plots = figure.subplots(3, 1, gridspec_kw=_layout(width, height))
             draw_pixel(plots, model, index, spectrum, stacked=True)
+            keep_texts_plain(figure)
             canvas = FigureCanvasAgg(figure)
             canvas.draw()
         pixels = np.asarray(canvas.buffer_rgba())

@@ -9,6 +9,7 @@ import numpy as np
 from ....core.colours import BLUE
 from ....core.model.linear import Model
 from ..page import Picture
+from .canvas import hide_frame
 from .spectra import BandAxis
 
 if TYPE_CHECKING:
@@ -49,7 +50,7 @@ def matrices(model: Model) -> Picture:
             figure.colorbar(shown, label=name, shrink=0.8)
             axis.label_cells(axes.xaxis)
             axis.label_cells(axes.yaxis)
-            axes.spines[:].set_visible(False)
+            hide_frame(axes)
 
     caption = "Blocks of high correlation are groups of bands that say much the same."
     return Picture("covariance-correlation", caption, draw, 3.6)

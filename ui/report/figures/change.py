@@ -16,7 +16,7 @@ from ...change_styles import CHANGED, UNCHANGED, magnitude_entries
 from ...styles import true_colour
 from ...wording import joined
 from ..page import FULL_WIDTH, Picture
-from .canvas import show_image
+from .canvas import histogram, show_image
 from .spectra import BandAxis
 
 if TYPE_CHECKING:
@@ -54,21 +54,20 @@ def magnitude(result: ChangeResult) -> Picture:
     def draw(figure: Figure) -> None:
         from matplotlib.colors import LinearSegmentedColormap
 
-        left, right = figure.subfigures(1, 2, squeeze=False, width_ratios=(1, 1.15))[0]
+        left, axes = figure.subplots(1, 2, gridspec_kw={"width_ratios": (1, 1.15)})
         entries = magnitude_entries(result)
         top = entries[-1].value
         image = _in_view(result.magnitude.preview, result)
-        drawn = show_image(left.subplots(), image, limits=(0, top))
+        drawn = show_image(left, image, limits=(0, top))
         stops = [(entry.value / top, entry.colour) for entry in entries]
         drawn.set_cmap(LinearSegmentedColormap.from_list("magnitude", stops))
-        left.colorbar(drawn, shrink=0.8, pad=0.03, extend="max", label="Magnitude")
+        figure.colorbar(drawn, ax=left, shrink=0.8, pad=0.03, extend="max", label="Magnitude")
 
-        axes = right.subplots()
         counts = result.histogram.reshape(-1, _BINS_PER_BAR).sum(axis=1)[:bars]
         edges = np.arange(bars + 1) * _BINS_PER_BAR * BIN_WIDTH
         below = edges[1:] <= result.threshold + 1e-9
-        axes.stairs(counts * below, edges, fill=True, color=GREY, label="No change")
-        axes.stairs(counts * ~below, edges, fill=True, color=CHANGED, label="Change")
+        histogram(axes, counts * below, edges, color=GREY, label="No change")
+        histogram(axes, counts * ~below, edges, color=CHANGED, label="Change")
         axes.axvline(result.threshold, color="black", lw=1, label=f"Threshold {result.threshold:g}")
         if result.threshold != result.automatic_threshold:
             label = f"Automatic {result.automatic_threshold:g}"
@@ -96,7 +95,7 @@ def component(
     """Its scores, its weights on each date, and its correlation with each band's change."""
 
     def draw(figure: Figure) -> None:
-        thumbnail, by_date, by_band = figure.subplots(1, 3, width_ratios=(1, 1, 1))
+        thumbnail, by_date, by_band = figure.subplots(1, 3)
         reach = float(np.nanpercentile(np.abs(image), 99)) if np.isfinite(image).any() else 0
         show_image(thumbnail, image, label, "RdBu_r", (-(reach or 1), reach or 1))
         axis = BandAxis(pairs)

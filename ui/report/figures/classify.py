@@ -50,7 +50,9 @@ def spectra(result: Classification) -> Picture:
 
     def draw(figure: Figure) -> None:
         along = BandAxis(result.model.bands)
-        left, right = figure.subplots(1, 2)
+        # A figure's legend takes no room in the layout of older matplotlib, so it gets a row.
+        grid = figure.add_gridspec(2, 2, height_ratios=(height - legend, legend))
+        left, right, key = map(figure.add_subplot, (grid[0, 0], grid[0, 1], grid[1, :]))
         right.axhline(0, color=GREY, linewidth=0.7)
         for number, (mean, colour) in enumerate(zip(means, class_colours(len(means))), 1):
             along.line(left, mean, color=colour, label=f"Class {number}")
@@ -59,9 +61,9 @@ def spectra(result: Classification) -> Picture:
         right.set(title="Against the scene's mean", ylabel="Standard deviations")
         along.label(left)
         along.label(right)
-        # A figure's legend takes no room in the layout of older matplotlib, so room is left for it.
-        figure.get_layout_engine().set(rect=(0, legend / height, 1, 1 - legend / height))  # type: ignore
-        figure.legend(loc="lower center", ncol=_LEGEND_COLUMNS, columnspacing=1.2, borderpad=0)
+        key.set_axis_off()
+        entries = left.get_legend_handles_labels()
+        key.legend(*entries, loc="center", ncol=_LEGEND_COLUMNS, columnspacing=1.2, borderpad=0)
 
     legend = _LEGEND_ROW_HEIGHT * math.ceil(len(means) / _LEGEND_COLUMNS) + 0.1
     height = 3.2 + legend

@@ -14,7 +14,7 @@ from ....core.model.contributions import contribution_percent
 from ....core.model.linear import Model
 from ....core.model.rank import compression_ratio, reconstruction_error
 from ..page import Picture
-from .canvas import plain_log_labels, show_image
+from .canvas import hide_frame, label_ticks, plain_log_labels, show_image
 from .spectra import BandAxis
 
 if TYPE_CHECKING:
@@ -49,12 +49,10 @@ def component(
         if image is None:
             plot = figure.subplots()
         else:
-            left, right = figure.subfigures(1, 2, squeeze=False, width_ratios=(1, 1.6))[0]
-            thumbnail, plot = left.subplots(), right.subplots()
+            thumbnail, plot = figure.subplots(1, 2, gridspec_kw={"width_ratios": (1, 1.9)})
             shown = show_image(thumbnail, image)
-            bar = left.colorbar(
-                shown, shrink=np.clip(image.shape[0] / image.shape[1], 0.5, 0.9), pad=0.03
-            )
+            shrink = np.clip(image.shape[0] / image.shape[1], 0.5, 0.9)
+            bar = figure.colorbar(shown, ax=thumbnail, shrink=shrink, pad=0.03)
             bar.set_label(f"{label} score")
             bar.outline.set_linewidth(0.5)
         axis = BandAxis(bands)
@@ -97,7 +95,7 @@ def _error_against_compression(axes: Axes, model: Model, count: int) -> None:
     axes.set_xscale("log")
     axes.xaxis.set_minor_formatter("")
     ticks = [t for t in (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000) if ratio[-1] <= t <= ratio[0]]
-    axes.set_xticks(ticks, [str(tick) for tick in ticks])
+    label_ticks(axes.xaxis, ticks, [str(tick) for tick in ticks])
     for kept in (n for n in (1, 2, 3, 5, 10, 20) if n <= count):
         point = ratio[kept - 1], error[kept - 1]
         axes.annotate(str(kept), point, (-3, 4), textcoords="offset points", ha="right", color=GREY)
@@ -123,9 +121,9 @@ def heat_map(bands: Sequence[Band], labels: Sequence[str], eigenvectors: np.ndar
         )
         figure.colorbar(shown, label="Contribution (%)", extend="max" if axis.many else "neither")
         axis.label_cells(axes.xaxis)
-        axes.set_yticks(range(len(shares)), labels[: len(shares)])
+        label_ticks(axes.yaxis, range(len(shares)), labels[: len(shares)])
         axes.set_ylabel("Component")
-        axes.spines[:].set_visible(False)
+        hide_frame(axes)
         for (row, column), share in np.ndenumerate(shares) if not axis.many else ():
             if share >= 0.5:
                 sign = "+" if eigenvectors[row, column] > 0 else "−"

@@ -10,7 +10,7 @@ import numpy as np
 from ....core.bands.band import Band
 from ....core.colours import BLUE, GREY, VERMILION
 from ...wording import MANY_BANDS, fixed, spectral_order, stretches
-from .canvas import short
+from .canvas import label_bars, label_ticks, short
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -38,14 +38,14 @@ class BandAxis:
             return
         names = [short(band.name) for band in self.bands]
         if sum(len(name) + 1 for name in names) > room:
-            axes.set_xticks(self.x, names, rotation=35, ha="right", rotation_mode="anchor")
+            label_ticks(axes.xaxis, self.x, names, rotation=35, ha="right", rotation_mode="anchor")
             axes.set_xlabel("Band")
         elif self._spectral and 5 * len(names) <= room:
             below = (f"{name}\n{band.wavelength_nm:.0f}" for name, band in zip(names, self.bands))
-            axes.set_xticks(self.x, list(below))
+            label_ticks(axes.xaxis, self.x, below)
             axes.set_xlabel("Band and wavelength (nm)")
         else:
-            axes.set_xticks(self.x, names)
+            label_ticks(axes.xaxis, self.x, names)
             axes.set_xlabel("Band")
 
     def label_cells(self, axis: Any) -> None:
@@ -54,7 +54,7 @@ class BandAxis:
         shown = self.order[::step]
         names = [f"{self.x[i]:.0f}" if self.many else short(self.bands[i].name) for i in shown]
         crowded = axis.axis_name == "x" and sum(len(name) + 1 for name in names) > 40
-        axis.set_ticks(range(0, len(self.bands), step), names, rotation=90 if crowded else 0)
+        label_ticks(axis, range(0, len(self.bands), step), names, rotation=90 if crowded else 0)
         axis.set_label_text("Wavelength (nm)" if self.many and self._spectral else "Band")
 
     def line(self, axes: Axes, values: np.ndarray, **style: Any) -> None:
@@ -79,10 +79,9 @@ class BandAxis:
                 )
             axes.plot(x, y, color="#222222", linewidth=0.7)
             return
-        bars = axes.bar(self.x, values, 0.68, color=np.where(values > 0, VERMILION, BLUE))
+        axes.bar(self.x, values, 0.68, color=np.where(values > 0, VERMILION, BLUE))
         if numbers:
-            labels = [fixed(value, 2) for value in values]
-            axes.bar_label(bars, labels, fontsize=8, padding=1.5)
+            label_bars(axes, self.x, values, [fixed(value, 2) for value in values])
             axes.margins(y=0.16)
             axes.use_sticky_edges = False
 

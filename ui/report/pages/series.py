@@ -16,7 +16,7 @@ from ....jobs.timeseries import Series, gap_rule, gap_summary
 from ....raster.read.timeline import days_of
 from ...directions import hue
 from ...styles import stretch
-from ..figures.canvas import NO_DATA
+from ..figures.canvas import NO_DATA, hide_frame, label_ticks
 from ..page import Item, Page, Picture, Section, Text
 from .model import model_page, preview_scores
 
@@ -103,19 +103,19 @@ def _vector(vector: np.ndarray) -> Picture:
     valid = np.isfinite(length)
 
     def draw(figure: Figure) -> None:
-        image, plot = figure.subplots(1, 2, width_ratios=(1.25, 1))
+        image, plot = figure.subplots(1, 2, gridspec_kw={"width_ratios": (1.25, 1)})
         colours = np.array([hue(degrees) for degrees in range(360)])
         strength = np.nan_to_num(np.minimum(length / stretch(length)[1], 1))[..., None] ** 0.7
         rgb = 1 - strength * (1 - colours[np.nan_to_num(direction).astype(int)])
         image.imshow(np.dstack([rgb, valid]), interpolation="nearest")
         image.set(xticks=[], yticks=[], facecolor=NO_DATA)
-        image.spines[:].set_visible(False)
+        hide_frame(image)
         edges = np.arange(0, 361, _BIN_DEGREES)
         shares = 100 * np.histogram(direction[valid], edges)[0] / valid.sum()
         centres = edges[:-1] + _BIN_DEGREES / 2
         plot.bar(centres, shares, _BIN_DEGREES, color=[hue(degrees) for degrees in centres])
         ticks = ["0°\n+PC1", "90°\n+PC2", "180°\n−PC1", "270°\n−PC2", "360°\n+PC1"]
-        plot.set_xticks(range(0, 361, 90), ticks)
+        label_ticks(plot.xaxis, range(0, 361, 90), ticks)
         plot.set(xlim=(0, 360), xlabel="Direction", ylabel=f"Pixels per {_BIN_DEGREES}° (%)")
 
     caption = (

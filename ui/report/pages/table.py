@@ -20,7 +20,7 @@ from .. import tables
 from ..figures import bands as band_figures
 from ..figures import components as component_figures
 from ..figures.biplot import MOST_NAMED, biplot, groups_in
-from ..figures.canvas import short
+from ..figures.canvas import label_ticks, short
 from ..page import Item, Page, Picture, Section, Text
 from ..provenance import provenance_section, subtitle
 
@@ -99,10 +99,10 @@ def _with_names(picture: Picture, model: Model, rows: bool = False) -> Picture:
     def draw(figure: Figure) -> None:
         picture.draw(figure)
         for axes in (axes for axes in figure.axes if axes.images):
-            axes.set_xticks(range(len(names)), names, rotation=90, size=size)
+            label_ticks(axes.xaxis, range(len(names)), names, rotation=90, size=size)
             axes.set_xlabel("")
             if rows:
-                axes.set_yticks(range(len(names)), names, size=size)
+                label_ticks(axes.yaxis, range(len(names)), names, size=size)
                 axes.set_ylabel("")
 
     return replace(picture, draw=draw)
@@ -159,7 +159,7 @@ def _weights(model: Model, index: int) -> Picture:
         axes.axhline(0, color=GREY, linewidth=0.7)
         axes.bar(range(len(names)), weights, 0.68, color=np.where(weights > 0, VERMILION, BLUE))
         crowded = len(names) * max(map(len, names)) > 100
-        axes.set_xticks(range(len(names)), names, rotation=90 if crowded else 0)
+        label_ticks(axes.xaxis, range(len(names)), names, rotation=90 if crowded else 0)
         axes.set_ylabel(f"Weight in {label}")
 
     return Picture(f"component-{label}", "", draw, 2.2)

@@ -11,7 +11,7 @@ from .no_change import Tick, fit_by_band
 def gains_and_offsets(
     sample: np.ndarray, tick: Tick = lambda: None
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Per band, what makes `gain * second + offset` agree with the first date where nothing changed.
+    """Per band, what makes `gain * second + offset` agree with the first date on unchanged ground.
 
     `sample` is (bands, pixels) and finite: the first date's bands, then the same of the second.
     Means and deviations are matched. Least squares would flatten the second date, as both are

@@ -39,9 +39,11 @@ class Sensor:
     name: str
     bands: Mapping[str, SensorBand]
     file_pattern: str = ""
-    name_prefix: str = ""  # a pattern for what stands before the number in a name such as TM5
+    name_prefix: str = "(?!)"  # a pattern for what precedes the number in a name such as TM5
     layouts: Sequence[str] = ()  # the band codes of its usual stacks, in order
     telltale_band: str = ""  # a band name that no other sensor uses
+    fill: int = 0  # the count that its products reserve for pixels without data
+    saturated: int | None = None  # and the one for pixels too bright to measure
     aliases: Mapping[str, str] = field(default_factory=dict)
 
     def band(self, name: str) -> SensorBand | None:

@@ -21,10 +21,14 @@ export PYTHONPYCACHEPREFIX=$CACHE/bytecode
 once() {
     local stamp=$1 key=$2
     shift 2
-    if [ "$(cat "$stamp" 2>/dev/null)" != "$key" ]; then
-        "$@" >&2
-        printf '%s' "$key" >"$stamp"
-    fi
+    [ "$(cat "$stamp" 2>/dev/null)" != "$key" ] || return 0
+    (
+        ! type -P flock >/dev/null || flock 9 # two scripts at once would undo each other's work
+        if [ "$(cat "$stamp" 2>/dev/null)" != "$key" ]; then
+            "$@" >&2
+            printf '%s' "$key" >"$stamp"
+        fi
+    ) 9>"$(dirname "$stamp").lock"
 }
 
 install_system_packages() {

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,6 +9,7 @@ from dataclasses import replace
 from ..core.bands.band import Band, listing, number_ranges
 from ..core.bands.selection import Listed, select_components
 from ..core.errors import PcaError
+from ..core.model.history import without_folders
 from ..core.model.linear import Model
 from ..raster.engine.engine import Engine
 from ..raster.engine.run import Run
@@ -67,23 +67,13 @@ def inverse(
 
 
 def _check_are_scores(stack: Stack, model: Model) -> None:
+    sources = set(map(without_folders, model.history.inputs))
+    names = {band.name for band in model.bands if not band.name.startswith(("Band ", model.prefix))}
     for stored in stack.stored:
-        is_source = os.path.isfile(stored.file.path) and any(
-            os.path.isabs(path)
-            and os.path.isfile(path)
-            and os.path.samefile(path, stored.file.path)
-            for path in model.history.inputs
-        )
-        if (
-            is_source
-            or stored.band.wavelength_nm
-            or stored.band.name
-            in {
-                band.name
-                for band in model.bands
-                if not band.name.startswith(("Band ", model.prefix))
-            }
-        ):
+        # Components may have their source's file name in another folder, but then they say so.
+        says_so = MODEL_TAG in stored.file.tags or stored.band.name.startswith(model.prefix)
+        is_source = without_folders(stored.file.path) in sources and not says_so
+        if is_source or stored.band.wavelength_nm or stored.band.name in names:
             raise PcaError(
                 f"{stored.file.name} holds the band {stored.band.name}, not components: "
                 "give the component images as INPUT."

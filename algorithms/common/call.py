@@ -20,6 +20,7 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QVariant
 
 from ...core.errors import PcaError
+from ...core.model.history import short_names
 from ...raster.credentials import without_secrets
 from ...raster.engine.run import Run
 from ...raster.geometry.area import Area
@@ -55,7 +56,7 @@ class Call:
         self.parameters = parameters
         self.context = context
         self.destinations = self._destinations()  # paths by name; skipped outputs are absent
-        self.run = Run(ProcessingFeedback(feedback), command=self._command())
+        self.run = Run(ProcessingFeedback(feedback), command=self.command(shareable=True))
 
     def declares(self, name: str) -> bool:
         return self.algorithm.parameterDefinition(name) is not None
@@ -146,12 +147,14 @@ class Call:
                 paths[name] = read(*self._of(name))
         return {name: path for name, path in paths.items() if path}
 
-    def _command(self) -> str:
+    def command(self, shareable: bool = False) -> str:
         """The qgis_process line that repeats this call, as far as one can."""
-        words, unsaid = ["qgis_process", "run", f"pca:{self.algorithm.name()}", "--"], []
+        said: list[tuple[str, str, bool]] = []  # name, value, and whether that is a path
+        unsaid = []
         for definition in self.algorithm.parameterDefinitions():
-            name = definition.name()
+            name, kind = definition.name(), definition.type()
             value = self._value(name)
+            is_path = True
             if definition.isDestination():
                 values = [p for p in [self.destinations.get(name, value)] if isinstance(p, str)]
             elif isinstance(definition, _TAKE_LAYERS):
@@ -161,9 +164,11 @@ class Call:
             elif value is None or value == definition.defaultValue():
                 values = []
             else:
-                values = (
-                    self.files(name) if definition.type() == "multilayer" else [self.text(name)]
-                )
-            words += [f"{name}={text}" for text in values]
+                values = self.files(name) if kind == "multilayer" else [self.text(name)]
+                is_path = kind in ("multilayer", "file")
+            said += [(name, without_secrets(text), is_path) for text in values]
+        short = short_names([text for _, text, is_path in said if is_path and shareable])
+        words = ["qgis_process", "run", f"pca:{self.algorithm.name()}", "--"]
+        words += [f"{name}={short.get(text, text)}" for name, text, _ in said]
         remark = f"  # Also used, but not in this line: {'; '.join(unsaid)}" if unsaid else ""
-        return shlex.join(map(without_secrets, words)) + remark
+        return shlex.join(words) + remark

@@ -10,6 +10,7 @@ from qgis.core import QgsProcessingOutputNumber
 from ...jobs.apply import Applied
 from ...jobs.common.extract import Result
 from ...jobs.common.outputs import Outputs
+from ...raster.write.formats import CLOUD_OPTIMIZED
 from ...ui import styles
 from ...ui.translation import tr
 from . import parameters as p
@@ -43,12 +44,17 @@ def format_options() -> list[p.Parameter]:
         tr("Compress the rasters"),
         tr("Makes the files smaller without changing any value. Writing takes longer."),
     )
+    cog = p.flag(
+        "COG",
+        tr("Write Cloud Optimized GeoTIFFs"),
+        tr("For rasters that will be served from the web. Writing takes longer."),
+    )
     creation = p.text(
         "CREATION_OPTIONS",
         tr("Creation options"),
         tr("For GDAL, separated by spaces or bars: BIGTIFF=YES, for example."),
     )
-    return [p.advanced(compress), p.advanced(creation)]
+    return [p.advanced(compress), p.advanced(cog), p.advanced(creation)]
 
 
 def components(optional: bool = True) -> p.Parameter:
@@ -83,7 +89,8 @@ def counts() -> list[QgsProcessingOutputNumber]:
 
 def read_creation_options(call: Call) -> list[str]:
     words = re.split(r"[\s|;,]+", re.sub(r"\s*=\s*", "=", call.text("CREATION_OPTIONS")))
-    return [word for word in words if word not in ("", "-co")]
+    given = [word for word in words if word not in ("", "-co")]
+    return given + [CLOUD_OPTIMIZED] * call.flag("COG")
 
 
 def read(call: Call, counted: bool = True) -> Outputs:

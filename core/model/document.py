@@ -30,7 +30,7 @@ def to_json(
         **head,
         "pixel_count": moments.count,
         "bands": [asdict(band) for band in bands],
-        "history": asdict(history),
+        "history": asdict(history.shareable()),
         **{key: value for key, value in own.items() if key not in arrays},
         **{key: _packed(array) if packed else array.tolist() for key, array in arrays.items()},
     }

@@ -25,6 +25,7 @@ class Outputs:
     variance : in place of `components`, the percentage of the variance that they must hold.
     creation_options : GDAL's, such as ["BIGTIFF=YES"], for every raster of the job.
     compress : compress every raster of the job without loss.
+    cog : write every raster of the job as a Cloud Optimized GeoTIFF.
     """
 
     raster: PathLike | None = None
@@ -33,6 +34,7 @@ class Outputs:
     variance: float | None = None
     creation_options: Sequence[str] = ()
     compress: bool = False
+    cog: bool = False
 
     @classmethod
     def of(cls, outputs: OutputsLike, refusing: Sequence[str] = ()) -> Outputs:
@@ -51,7 +53,7 @@ class Outputs:
     @property
     def options(self) -> list[str]:
         """What a `RasterSpec` takes."""
-        return format_options(self.creation_options, self.compress)
+        return format_options(self.creation_options, self.compress, self.cog)
 
     def claim(self, run: Run, *rasters: PathLike | None) -> None:
         """Check these destinations, and the job's further `rasters`, before the long work."""
@@ -61,4 +63,6 @@ class Outputs:
 
 
 OutputsLike = Union[Outputs, str, "os.PathLike[str]", None]
-COUNTS = ("components", "variance")  # for `refusing`
+# For `refusing`.
+COUNTS = ("components", "variance")
+FORMAT = ("creation_options", "compress", "cog")

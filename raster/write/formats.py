@@ -6,6 +6,7 @@ import math
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
 from osgeo import gdal
 
 from ...core.errors import PcaError
@@ -18,11 +19,43 @@ DRIVERS = {"tif": "GTiff", "tiff": "GTiff", "img": "HFA", "dat": "ENVI", "bsq": 
 # GDAL refuses the first for bytes, and the others could change a class.
 _FOR_FLOATS_ONLY = ("PREDICTOR=3", "NBITS", "MAX_Z_ERROR", "DISCARD_LSB", "JXL_")
 
+# Two options of our own, which become each format's when the file is made.
+_COMPRESSED, CLOUD_OPTIMIZED = "COMPRESS=LOSSLESS", "LAYOUT=COG"
 
-def format_options(creation_options: Sequence[str], compress: bool) -> list[str]:
-    """What a job's rasters are written with."""
+
+def format_options(creation_options: Sequence[str], compress: bool, cog: bool = False) -> list[str]:
+    """What a job's rasters are written with. A method of compression that is named wins."""
     given = creation_options.split() if isinstance(creation_options, str) else creation_options
-    return [*given, *(["COMPRESS=DEFLATE", "PREDICTOR=3", "ZLEVEL=1"] if compress else [])]
+    named = any(option.upper().startswith("COMPRESS") for option in given)
+    return [*given, *[_COMPRESSED] * (compress and not named), *[CLOUD_OPTIMIZED] * cog]
+
+
+def own_options(path: PathLike, options: Sequence[str]) -> list[str]:
+    """`options` as the driver that makes the finished file takes them."""
+    driver, cog = driver_for(path), CLOUD_OPTIMIZED in options
+    own = [option for option in options if option not in (_COMPRESSED, CLOUD_OPTIMIZED)]
+    if cog and driver.ShortName != "GTiff":
+        raise PcaError(f"Only a GeoTIFF can be cloud optimized (COG): end {path} in .tif.")
+    if _COMPRESSED not in options:
+        return own
+    if driver.ShortName == "ENVI":
+        raise PcaError(
+            f"ENVI files cannot be compressed: turn COMPRESS off, or end {path} in .tif."
+        )
+    if driver.ShortName == "HFA":
+        return [*own, "COMPRESSED=YES"]
+    # Scores are noise in their last digits, so higher levels and predictors gain 1 to 4 % only.
+    has_zstd = "ZSTD" in driver.GetMetadataItem("DMD_CREATIONOPTIONLIST")
+    method, level = ("ZSTD", "ZSTD_LEVEL") if has_zstd else ("DEFLATE", "ZLEVEL")
+    return [*own, f"COMPRESS={method}", f"{'LEVEL' if cog else level}=1"]
+
+
+def copy_cloud_optimized(source: gdal.Dataset, target: Path, options: Sequence[str]) -> None:
+    """Its overviews come before its pixels in the file, so it cannot be written in pieces."""
+    keys = {option.partition("=")[0].upper() for option in options}
+    ours = {"RESAMPLING": "NEAREST", "BIGTIFF": "IF_SAFER", "NUM_THREADS": "ALL_CPUS"}
+    chosen = [*options, *(f"{key}={value}" for key, value in ours.items() if key not in keys)]
+    close(gdal.GetDriverByName("COG").CreateCopy(str(target), source, options=chosen))
 
 
 def driver_for(path: PathLike) -> gdal.Driver:
@@ -44,19 +77,29 @@ def claim_rasters(files: Staging, paths: Sequence[PathLike | None], options: Seq
         if driver.ShortName == "ENVI":
             _claim_header(files, path)
         if options:
-            failing = f"Cannot create {path} with {' '.join(options)}: check its format's options"
-            with gdal_errors(failing, gdal.CE_Warning):  # GDAL would go on without a misspelt one
-                staged = str(files.staged(path))
-                close(driver.Create(staged, 16, 16, 1, gdal.GDT_Float32, list(options)))
-                driver.Delete(staged)
+            _try_options(path, files.staged(path), options)
 
 
-def creation_options(
-    driver: gdal.Driver, dtype: str, chosen: Sequence[str], tiling: Tiling
-) -> list[str]:
-    """Those of the user's options that suit the type, then ours for what they leave open."""
-    if dtype == "uint8":
-        chosen = [option for option in chosen if not option.upper().startswith(_FOR_FLOATS_ONLY)]
+def _try_options(path: Path, staged: Path, options: Sequence[str]) -> None:
+    driver, own = driver_for(path), own_options(path, options)
+    failing = f"Cannot create {path} with {' '.join(own)}: check its format's options"
+    with gdal_errors(failing, gdal.CE_Warning):  # GDAL would go on without a misspelt one
+        if CLOUD_OPTIMIZED in options:
+            small = gdal.GetDriverByName("MEM").Create("", 16, 16, 1, gdal.GDT_Float32)
+            copy_cloud_optimized(small, staged, own)
+        else:
+            close(driver.Create(str(staged), 16, 16, 1, gdal.GDT_Float32, own))
+        driver.Delete(str(staged))
+
+
+def suited(options: Sequence[str], dtype: str) -> list[str]:
+    """Those of the user's options that suit the type."""
+    floats = np.dtype(dtype).kind == "f"
+    return [its for its in options if floats or not its.upper().startswith(_FOR_FLOATS_ONLY)]
+
+
+def creation_options(driver: gdal.Driver, chosen: Sequence[str], tiling: Tiling) -> list[str]:
+    """The user's options, then ours for what they leave open."""
     if driver.ShortName != "GTiff":
         return list(chosen)
     keys = {option.partition("=")[0].upper() for option in chosen}

@@ -15,10 +15,10 @@ from ...core.errors import PcaError
 from ...core.model.contract import FittedModel
 from ...core.model.file import model_from_json
 from ...core.model.linear import Model
-from ..credentials import without_secrets
 from ..gdal_calls import open_raster
 from ..read.scene import Scene
 from .staging import PathLike
+from .whereabouts import follow, routes_to
 
 MODEL_TAG = "RASTER_PCA_MODEL_ID"  # only on component images
 _DOMAIN = "RASTER_PCA"
@@ -40,8 +40,8 @@ def origin_of(model: FittedModel, scene: Scene) -> Origin:
     return Origin(model, [[file.path] for file in scene.stack.files], numbers)
 
 
-def record_origin(dataset: gdal.Dataset, path: PathLike, origin: Origin) -> None:
-    """Call it once the bands have their names."""
+def record_origin(dataset: gdal.Dataset, path: PathLike, origin: Origin, copied: bool) -> None:
+    """Call it once the bands have their names. A file that is `copied` keeps only plain items."""
     model = origin.model
     first = dataset.GetRasterBand(1).GetDescription()
     if isinstance(model, Model) and first in model.component_names:
@@ -49,35 +49,26 @@ def record_origin(dataset: gdal.Dataset, path: PathLike, origin: Origin) -> None
     if len(model.bands) <= _MOST_BANDS:
         folder = os.path.dirname(os.path.abspath(path))
         sources = {
-            "inputs": [_spellings(paths[0], folder) for paths in origin.inputs],
+            "inputs": [routes_to(paths[0], folder) for paths in origin.inputs],
             "band_numbers": list(origin.band_numbers),
         }
         # Base64 because GDAL's versions escape markup in metadata differently.
         for key, text in (("model", model.to_json(packed=True)), ("sources", json.dumps(sources))):
-            dataset.SetMetadataItem(key, base64.b64encode(text.encode()).decode(), _DOMAIN)
+            name, domain = (f"{_DOMAIN}_{key}", "") if copied else (key, _DOMAIN)
+            dataset.SetMetadataItem(name, base64.b64encode(text.encode()).decode(), domain)
 
 
 def read_origin(path: str) -> Origin | None:
     """None for a raster that we did not make, or whose record another program has dropped."""
     dataset = open_raster(path)
-    record = dataset.GetMetadata(_DOMAIN) or {}
-    with suppress(KeyError, TypeError, ValueError, PcaError):
+    plain = {key: dataset.GetMetadataItem(f"{_DOMAIN}_{key}") for key in ("model", "sources")}
+    record = dataset.GetMetadata(_DOMAIN) or plain
+    with suppress(LookupError, TypeError, ValueError, PcaError):
         model = model_from_json(base64.b64decode(record["model"]), path)
         sources = json.loads(base64.b64decode(record["sources"]))
         folder = os.path.dirname(path)
-        inputs = [
-            [os.path.join(folder, relative) for relative in spellings[1:]] + spellings[:1]
-            for spellings in sources["inputs"]
-        ]
+        inputs = [follow(routes, folder) for routes in sources["inputs"]]
         return Origin(
             model, inputs or [[path]], [int(number) for number in sources["band_numbers"]]
         )
     return None
-
-
-def _spellings(path: str, folder: str) -> list[str]:
-    """The full path and, where there is one, the path from the output's folder."""
-    with suppress(ValueError):  # on another drive
-        if os.path.exists(path):
-            return [os.path.abspath(path), os.path.relpath(path, folder).replace(os.sep, "/")]
-    return [without_secrets(path)]

@@ -19,8 +19,16 @@ from ..engine.windows import Tiling
 from ..gdal_calls import close, gdal_errors
 from ..geometry.grid import Grid, Window
 from ..read.metadata import band_tags
-from .formats import creation_options, driver_for
+from .formats import (
+    CLOUD_OPTIMIZED,
+    copy_cloud_optimized,
+    creation_options,
+    driver_for,
+    own_options,
+    suited,
+)
 from .origin import Origin, record_origin
+from .overviews import Overviews
 from .staging import PathLike, Staging
 
 _MOST_UNFLUSHED_BYTES = 64 << 20
@@ -69,20 +77,27 @@ class RasterWriter:
         self, spec: RasterSpec, path: PathLike, staged: Path, grid: Grid, tiling: Tiling
     ) -> None:
         self.spec = spec
-        self._name = staged.name
+        self._staged = staged
         self._extent = extent = tiling.extent
         self._unflushed = 0
+        self._overviews: Overviews | None = None
         self._check_room(staged.parent)
         driver = driver_for(path)
-        options = creation_options(driver, spec.dtype, spec.options, tiling)
+        self._options = suited(own_options(path, spec.options), spec.dtype)
+        cog = CLOUD_OPTIMIZED in spec.options
+        self._draft = staged.with_name(f"{staged.name}.draft.tif") if cog else None
+        options = creation_options(driver, [] if cog else self._options, tiling)
         kind = gdal_array.NumericTypeCodeToGDALTypeCode(np.dtype(spec.dtype))
         with self._errors():
-            self._dataset = driver.Create(str(staged), *extent[2:], len(spec.bands), kind, options)
+            place = str(self._draft or staged)
+            self._dataset = driver.Create(place, *extent[2:], len(spec.bands), kind, options)
             grid.cropped(extent).georeference(self._dataset)
             self._describe()
             if spec.origin:
-                record_origin(self._dataset, path, spec.origin)
+                record_origin(self._dataset, path, spec.origin, copied=cog)
             self._block = self._dataset.GetRasterBand(1).GetBlockSize()
+            if driver.ShortName == "GTiff" and not cog:
+                self._overviews = Overviews(self._dataset, extent)
 
     def write(self, window: Window, values: np.ndarray) -> None:
         """`values` is (bands, rows, columns)."""
@@ -97,6 +112,8 @@ class RasterWriter:
             self._dataset.WriteArray(
                 values if len(values) > 1 else values[0], columns.start, rows.start
             )
+            if self._overviews:
+                self._overviews.write(window, values)
             if blocks_complete or (row_ends and self._unflushed > _MOST_UNFLUSHED_BYTES):
                 self._unflushed = 0
                 for index in range(len(values)):
@@ -106,8 +123,13 @@ class RasterWriter:
         with self._errors():
             self._store_statistics(preview)
             if self._dataset.GetDriver().ShortName == "ENVI":
-                self._dataset.SetDescription(self._name)  # its header records this
+                self._describe_in_header()
+            if self._draft:
+                self._dataset.FlushCache()
+                copy_cloud_optimized(self._dataset, self._staged, self._options)
             self._close()
+            if self._draft:
+                gdal.GetDriverByName("GTiff").Delete(str(self._draft))
 
     def abandon(self) -> None:
         if self._dataset is not None:
@@ -126,7 +148,7 @@ class RasterWriter:
             )
 
     def _close(self) -> None:
-        dataset, self._dataset = self._dataset, None
+        dataset, self._dataset, self._overviews = self._dataset, None, None
         close(dataset)
 
     def _errors(self) -> AbstractContextManager[None]:
@@ -145,6 +167,15 @@ class RasterWriter:
             for entry, colour in enumerate(self.spec.palette, 1):
                 table.SetColorEntry(entry, (*bytes.fromhex(colour[1:]), 255))
             self._dataset.GetRasterBand(1).SetColorTable(table)
+
+    def _describe_in_header(self) -> None:
+        """ENVI reads nothing else."""
+        self._dataset.SetDescription(self._staged.name)  # in place of the full path
+        for key, field in (("wavelength", "wavelength_nm"), ("fwhm", "fwhm_nm")):
+            values = [getattr(band, field, None) for band in self.spec.bands]
+            if all(values):
+                self._dataset.SetMetadataItem(key, f"{{{', '.join(map(str, values))}}}", "ENVI")
+                self._dataset.SetMetadataItem("wavelength_units", "Nanometers", "ENVI")
 
     def _store_statistics(self, preview: Preview) -> None:
         """With these in the file, QGIS has no need to scan it when it is loaded."""

@@ -1,11 +1,13 @@
 """What every algorithm owes its users, whatever it computes."""
 
+import base64
 import inspect
 import os
 from pathlib import Path
 
 import numpy as np
 import pytest
+from osgeo import gdal
 from qgis.core import (
     QgsProcessingContext,
     QgsRasterLayer,
@@ -43,13 +45,30 @@ def test_help_and_a_short_dialog(provider, name):
 
 
 @pytest.mark.parametrize("name", IDS)
-def test_every_declared_output_is_made(provider, run, name, inputs, destinations):
+def test_every_declared_output_is_made_and_names_no_folder(
+    provider, run, name, inputs, destinations, tmp_path
+):
     results = run(name, **inputs, **destinations)
     declared = {output.name() for output in provider.algorithm(name).outputDefinitions()}
     assert set(destinations) <= set(results) <= declared
     assert all(results[key] == path and os.path.exists(path) for key, path in destinations.items())
     rasters = [Path(path) for path in destinations.values() if path.endswith((".tif", ".vrt"))]
     assert all(raster.with_suffix(".qml").exists() for raster in rasters)
+    # People pass these files on, and folders name them and their clients. A VRT is only paths.
+    for file in (tmp_path / "out").rglob("*"):
+        if file.is_file() and file.suffix != ".vrt":
+            record = gdal.Open(str(file)).GetMetadata("RASTER_PCA") if file in rasters else {}
+            content = b"".join([file.read_bytes(), *map(base64.b64decode, record.values())])
+            assert tmp_path.name.encode() not in content, file.name
+
+
+@pytest.mark.parametrize("name", WRITE_RASTERS)
+def test_every_raster_can_be_compressed_and_cloud_optimized(run, name, inputs, destinations):
+    rasters = {key: path for key, path in destinations.items() if path.endswith(".tif")}
+    run(name, **inputs, **rasters, COMPRESS=True, COG=True)
+    for path in rasters.values():
+        structure = gdal.Open(path).GetMetadata("IMAGE_STRUCTURE")
+        assert (structure["LAYOUT"], structure["COMPRESSION"]) == ("COG", "ZSTD")
 
 
 @pytest.mark.parametrize("name", WRITE_RASTERS)

@@ -12,6 +12,8 @@ from ...raster.resources import RESOURCES
 from ..wording import MANY_BANDS, percent
 from .page import Facts, Item, Section, Text
 
+_NO_FOLDERS = "Folders are left out, so that this page can be shared. The run's log has them."
+
 
 def subtitle(history: History) -> str:
     return listing([file_name(path) for path in history.inputs], 2)
@@ -24,13 +26,13 @@ def provenance_section(
     unit: str = "Pixels",
 ) -> Section:
     """`facts` are the method's own settings."""
-    total = history.grid_pixel_count
+    history, total = history.shareable(), history.grid_pixel_count
     of_total = f" of {total:,} ({percent(100 * pixel_count / total)})" if total else ""
     pairs = [("Inputs", listing(history.inputs, 30))] if history.inputs else []
     pairs += [(f"{unit} used", f"{pixel_count:,.0f}{of_total}"), *facts, ("Made by", made_by())]
     items: list[Item] = [Facts(pairs), *map(Text, history.notes)]
     if history.command:
-        items += [Text("To repeat it", "heading"), Text(history.command, "code")]
+        items += [Text("To repeat it", "heading"), Text(history.command, "code"), Text(_NO_FOLDERS)]
     return Section("What was done", items)
 
 

@@ -93,3 +93,10 @@ def correlated_cube(bands=4, rows=30, columns=40, seed=0):
     random = np.random.default_rng(seed)
     mixing = np.linalg.qr(random.normal(size=(bands, bands)))[0] * np.geomspace(200, 10, bands)
     return np.tensordot(mixing, random.normal(size=(bands, rows, columns)), 1) + 2000
+
+
+def blas_threads():
+    """The limit of each OpenBLAS in this process, as threadpoolctl finds it."""
+    from threadpoolctl import threadpool_info
+
+    return [each["num_threads"] for each in threadpool_info() if each["internal_api"] == "openblas"]

@@ -1,21 +1,51 @@
-"""Which BLAS numpy uses, and how many threads it may take."""
+"""The fastest matrix product at hand, and how many threads it may take.
+
+Some builds of QGIS have a numpy with no BLAS, or with Netlib's unoptimised one. No public setting
+tells them apart in every version, so a small product is timed once.
+"""
 
 from __future__ import annotations
 
 import ctypes
+import os
+import sys
 import threading
+import timeit
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
+from importlib.machinery import EXTENSION_SUFFIXES
 from typing import Any
 
 import numpy as np
 
-_SPELLINGS = ("openblas_{}", "openblas_{}64_", "scipy_openblas_{}64_")
-# Symbols of the optimised libraries that carry Netlib's C interface along.
-_OTHERS = ("bli_info_get_version_str", "flexiblas_get_num_threads", "MKL_Get_Max_Threads")
+from .products import LoopProducts, NumpyProducts, Products, ScipyProducts
+
+_SPELLINGS = ("openblas_{}", "openblas_{}64_", "scipy_openblas_{}", "scipy_openblas_{}64_")
+_LINKED_TO_BLAS = ("numpy.linalg.", "scipy.linalg.cython_blas")
+_TRIAL_SIZE = 48  # too small for any BLAS to start threads
 _lock = threading.Lock()
-_saved_counts: list[int] = []  # one per run in progress; the first is the user's own setting
+_saved: list[list[tuple[Any, int]]] = []  # per run in progress; the first has the user's settings
+
+
+@cache
+def fastest_products() -> Products:
+    if _beats_loops(NumpyProducts()):
+        return NumpyProducts()
+    with suppress(ImportError):
+        if _beats_loops(ScipyProducts()):
+            return ScipyProducts()
+    return LoopProducts()
+
+
+def _beats_loops(products: Products) -> bool:
+    """An optimised BLAS is several times as fast as numpy's loops, and any other is slower."""
+    left, right, out = np.ones((3, _TRIAL_SIZE, _TRIAL_SIZE))
+
+    def seconds(each: Products) -> float:
+        return min(timeit.repeat(lambda: each.multiply(left, right, out), number=1, repeat=9))
+
+    return seconds(products) < seconds(LoopProducts())
 
 
 @contextmanager
@@ -27,33 +57,42 @@ def one_blas_thread() -> Iterator[None]:
     nothing is changed, which costs speed only.
     """
     with _lock:
-        _saved_counts.append(_call("get_num_threads"))
-        _call("set_num_threads", 1)
+        fastest_products()  # it may load scipy's OpenBLAS
+        _saved.append([(put, get()) for get, put in _thread_settings()])
+        for put, _ in _saved[-1]:
+            put(1)
     try:
         yield
     finally:
         with _lock:
-            _call("set_num_threads", _saved_counts.pop())
+            for put, count in _saved.pop():
+                put(count)
 
 
-@cache
-def is_reference_blas() -> bool:
-    """Whether it is Netlib's unoptimised one, which Debian installs by default."""
-    optimised = _function("get_num_threads") or any(hasattr(_library(), name) for name in _OTHERS)
-    return hasattr(_library(), "CBLAS_CallFromC") and not optimised
+def _thread_settings() -> Iterator[tuple[Any, Any]]:
+    """The getter and the setter of each OpenBLAS in this process."""
+    for library in _libraries():
+        for spelling in _SPELLINGS:
+            get, put = spelling.format("get_num_threads"), spelling.format("set_num_threads")
+            if hasattr(library, get):
+                yield getattr(library, get), getattr(library, put)
 
 
-def _call(name: str, *arguments: int) -> int:
-    function = _function(name)
-    return int(function(*arguments)) if function else 1
+def _libraries() -> list[ctypes.CDLL]:
+    if os.name == "nt":
+        return _loaded_dlls()
+    # Elsewhere, looking a symbol up in an extension also searches the libraries that it links to.
+    modules = [
+        each for name, each in sys.modules.copy().items() if name.startswith(_LINKED_TO_BLAS)
+    ]
+    paths = [getattr(module, "__file__", None) or "" for module in modules]
+    return [ctypes.CDLL(path) for path in paths if path.endswith(tuple(EXTENSION_SUFFIXES))]
 
 
-@cache
-def _function(name: str) -> Any:
-    found = (getattr(_library(), spelling.format(name), None) for spelling in _SPELLINGS)
-    return next(filter(None, found), None)
-
-
-def _library() -> ctypes.CDLL:
-    # Looking a symbol up in numpy's own extension also searches the BLAS that it links to.
-    return ctypes.CDLL(np.linalg._umath_linalg.__file__)
+def _loaded_dlls() -> list[ctypes.CDLL]:
+    handles, size = (ctypes.c_void_p * 4096)(), ctypes.c_ulong()
+    this_process = ctypes.c_void_p(-1)
+    ctypes.CDLL("kernel32").K32EnumProcessModules(
+        this_process, handles, ctypes.sizeof(handles), ctypes.byref(size)
+    )
+    return [ctypes.CDLL("", handle=handle) for handle in handles if handle]

@@ -1,8 +1,7 @@
 """The two large products, tuned: pixels times themselves, and weights times pixels.
 
 Both convert stored values one cache-sized piece at a time into a buffer whose last row is
-ones, which turns sums and constant terms into part of the same BLAS call. Where numpy has only
-the reference BLAS, its own loops are used instead, being two to three times as fast.
+ones, which turns sums and constant terms into part of the same BLAS call.
 """
 
 from __future__ import annotations
@@ -11,17 +10,30 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .blas import is_reference_blas
+from .blas import fastest_products
 from .moments import Moments, pooled
 from .pieces import pieces
+from .products import LoopProducts
 
 _PIECE_BYTES = 1 << 20
 _FEWEST_PIECE_PIXELS = 580  # not a power of two, whose rows would compete for cache lines
 # OpenBLAS does a product of up to this many multiplications without first copying its operands.
 _SMALL_PRODUCT, _FEWEST_SMALL_PIXELS = 1_000_000, 4000
-_GRAM_ROWS = 16
 # Products of 16-bit integers summed over this many pixels are still exact in float64.
 _EXACT_SUM_PIXELS = 1 << 20
+
+
+def product(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """`left @ right` for matrices and vectors, fast even where numpy has no BLAS."""
+    dtype = np.result_type(left, right)
+    fits = left.ndim <= 2 and right.ndim <= 2 and left.shape[-1] == len(right)
+    if not (fits and dtype.char in "fd" and left.size and right.size):
+        return left @ right
+    rows = left.astype(dtype, copy=False).reshape(-1, len(right))
+    columns = right.astype(dtype, copy=False).reshape(len(right), -1)
+    out = np.empty((len(rows), columns.shape[1]), dtype)
+    fastest_products().multiply(rows, columns, out)
+    return out.reshape(left.shape[:-1] + right.shape[1:])
 
 
 def moments_of(values: np.ndarray, keep: np.ndarray) -> Moments:
@@ -40,11 +52,12 @@ def weighted_moments(values: np.ndarray, weights: np.ndarray) -> Moments:
     total = float(weights.sum(dtype="float64"))
     if not total:
         return Moments.empty(len(values))
-    mean, comoment = values @ weights.astype("float64") / total, np.zeros((len(values),) * 2)
+    mean = product(values, weights.astype("float64")) / total
+    comoment = np.zeros((len(values),) * 2)
     for part in pieces(weights.size, len(values)):
         scaled = values[:, part] - mean[:, None]
         scaled *= np.sqrt(weights[part])
-        comoment += _gram(scaled)
+        comoment += fastest_products().gram(scaled)
     return Moments(total, mean, comoment)
 
 
@@ -65,7 +78,7 @@ def project(
     with np.errstate(all="ignore"):  # pixels that are not kept may hold anything
         for part, piece, kept in _pieces(values, keep, origin, weights.dtype, size):
             if kept:
-                _multiply(weights, piece, out[:, part])
+                fastest_products().multiply(weights, piece, out[:, part])
             if not kept:
                 out[:, part] = np.nan
             elif kept < piece.shape[1]:
@@ -88,7 +101,7 @@ def _moments_of_part(values: np.ndarray, keep: np.ndarray) -> Moments:
             if 0 < kept < piece.shape[1]:
                 np.copyto(piece[:bands], 0, where=~keep[part])
             if kept:
-                products += _gram(piece)
+                products += fastest_products().gram(piece)
     count = int(np.count_nonzero(keep))
     sums, products = products[-1, :bands], products[:bands, :bands]
     if origin is None:
@@ -107,26 +120,6 @@ def _typical_pixel(values: np.ndarray, keep: np.ndarray) -> np.ndarray:
     return few[:, few.shape[1] // 2].astype("float64")
 
 
-def _multiply(weights: np.ndarray, piece: np.ndarray, out: np.ndarray) -> None:
-    if is_reference_blas():
-        out[:] = np.einsum("cb,bp->cp", weights, piece)
-    elif out.dtype == weights.dtype:
-        np.matmul(weights, piece, out=out)
-    else:
-        out[:] = np.dot(weights, piece)
-
-
-def _gram(piece: np.ndarray) -> np.ndarray:
-    if not is_reference_blas():
-        return np.dot(piece, piece.T)  # unlike matmul, dot always frees the GIL
-    gram = np.empty((len(piece), len(piece)))
-    for start in range(0, len(piece), _GRAM_ROWS):
-        rows, before = slice(start, start + _GRAM_ROWS), slice(start + _GRAM_ROWS)
-        gram[rows, before] = np.einsum("bp,cp->bc", piece[rows], piece[before])
-        gram[:start, rows] = gram[rows, :start].T
-    return gram
-
-
 def _piece_size(bands: int, dtype: np.dtype) -> int:
     return max(_PIECE_BYTES // ((bands + 1) * dtype.itemsize), _FEWEST_PIECE_PIXELS, bands)
 
@@ -141,7 +134,8 @@ def _pieces(
 ) -> Iterator[tuple[slice, np.ndarray, int]]:
     """Yield each piece's columns, its converted values, and how many of its pixels are kept."""
     bands, pixels = values.shape
-    pixel_interleaved = abs(values.strides[0]) < abs(values.strides[1]) and not is_reference_blas()
+    by_loops = isinstance(fastest_products(), LoopProducts)  # they are fast only along rows
+    pixel_interleaved = abs(values.strides[0]) < abs(values.strides[1]) and not by_loops
     piece = np.empty((0, 0))
     for start in range(0, pixels, size):
         part = slice(start, min(start + size, pixels))

@@ -16,9 +16,8 @@ from osgeo import gdal
 from qgis.core import QgsProcessingContext, QgsProcessingException, QgsProcessingFeedback
 
 from catalogue import IDS, READ_RASTERS, WRITE_RASTERS, first_raster
-from raster_pca.core.statistics import blas
 from rasters import read_raster
-from support import disk_full_at
+from support import blas_threads, disk_full_at
 
 TILES = ["COMPRESS=DEFLATE", "TILED=YES", "BLOCKXSIZE=16", "BLOCKYSIZE=16"]
 
@@ -211,7 +210,7 @@ def test_runs_at_once_agree_and_leave_the_process_as_it_was(
         options = "GTIFF_DIRECT_IO", "GDAL_ERROR_ON_LIBJPEG_WARNING", "GDAL_NUM_THREADS"
         return (
             (gdal.GetUseExceptions(), gdal.GetCacheMax(), *map(gdal.GetConfigOption, options)),
-            (np.geterr(), blas._call("get_num_threads"), list(warnings.filters)),
+            (np.geterr(), blas_threads(), list(warnings.filters)),
         )
 
     if name in READ_RASTERS:

@@ -52,15 +52,3 @@ def test_scale_and_offset_are_folded_into_moments_and_projections(precision):
     found = pixels.project(Projection(matrix, origin, np.array([0, 7]), precision))
     expected = np.where(valid, matrix @ (values - origin[:, None]) + [[0], [7]], np.nan)
     np.testing.assert_allclose(found, expected, atol=1e-6 * np.nanmax(expected))
-
-
-@pytest.mark.parametrize("order", "CF")
-@pytest.mark.parametrize("bands", [3, 40])
-def test_the_loops_that_replace_a_slow_blas(monkeypatch, order, bands):
-    monkeypatch.setattr("raster_pca.core.statistics.kernels.is_reference_blas", lambda: True)
-    random = np.random.default_rng(2)
-    values = np.asarray(random.normal(50, 9, (bands, 9000)), order=order)
-    np.testing.assert_allclose(Pixels.of(values).moments().covariance, np.cov(values), atol=1e-11)
-    matrix = random.normal(size=(2, bands))
-    found = Pixels.of(values).project(Projection(matrix, np.zeros(bands), np.zeros(2)), "float64")
-    np.testing.assert_allclose(found, matrix @ values, atol=1e-10)

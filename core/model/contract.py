@@ -8,7 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, ClassVar, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 import numpy as np
 
@@ -17,6 +17,9 @@ from ..statistics.moments import Moments
 from ..statistics.pixels import Pixels
 from .document import Document, to_json
 from .history import History
+
+if TYPE_CHECKING:
+    from .linear import Model
 
 M = TypeVar("M", bound="FittedModel")
 
@@ -61,6 +64,10 @@ class FittedModel(ABC):
     def prepared(self, pixels: Pixels) -> Pixels:
         """The values that the model works on, from the bands' own."""
         return pixels
+
+    def linear_parts(self) -> tuple[Model, ...]:
+        """The linear models that it consists of, the main one first. Each has its own bands."""
+        return ()
 
     def noted(self: M, *notes: str) -> M:
         history = replace(self.history, notes=self.history.notes + notes)

@@ -116,6 +116,9 @@ class Model(FittedModel):
             lambda pixels, _: self.prepared(pixels).project(projection),
         )
 
+    def linear_parts(self) -> tuple[Model, ...]:
+        return (self,)
+
     def prepared(self, pixels: Pixels) -> Pixels:
         """The x of this model's formula."""
         return pixels.normalized() if self.normalize else pixels

@@ -34,11 +34,11 @@ def read_any_model(model: ModelLike, run: Run) -> FittedModel:
 def read_model(model: ModelLike, run: Run) -> Model:
     """For jobs that need components."""
     found = read_any_model(model, run)
-    if not isinstance(found, Model):
+    if not found.linear_parts():
         raise PcaError(
             f"MODEL was made by {found.method} and has no components: use it with pca:apply."
         )
-    return found
+    return found.linear_parts()[0]
 
 
 def write_model(model: FittedModel, path: PathLike | None, run: Run) -> None:

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
 
 from ..core.bands.band import Band
+from ..core.bands.wavelengths import wavelength_in
 
 MANY_BANDS = 17  # from here on, neighbouring bands are spoken of and drawn together
+NO_NUMBER = "–"
 _GAP_STEPS = 2.5
 _MOST_DETECTORS = 4
 
@@ -31,10 +34,14 @@ _REGIONS = (
 
 def fixed(value: float, decimals: int = 3) -> str:
     """With a true minus sign, and none on a value that rounds to zero."""
+    if not np.isfinite(value):
+        return NO_NUMBER
     return f"{round(float(value), decimals) + 0.0:.{decimals}f}".replace("-", "−")
 
 
 def significant(value: float, digits: int = 4) -> str:
+    if not np.isfinite(value):
+        return NO_NUMBER
     whole = 10**digits <= abs(value) < 1e9
     return (f"{value:,.0f}" if whole else f"{value:.{digits}g}").replace("-", "−")
 
@@ -58,8 +65,8 @@ def region_of(wavelength_nm: float | None) -> str:
 
 def spectral_order(bands: Sequence[Band]) -> list[int]:
     """By wavelength if that tells the bands apart, since detectors overlap; else as they came."""
-    wavelengths = [band.wavelength_nm or 0 for band in bands]
-    if all(wavelengths) and len(set(wavelengths)) > len(bands) / 2:
+    if has_spectrum(bands):
+        wavelengths = [band.wavelength_nm or 0 for band in bands]
         return [int(index) for index in np.argsort(wavelengths, kind="stable")]
     return list(range(len(bands)))
 
@@ -87,16 +94,47 @@ def same_sign_groups(bands: Sequence[Band], signs: np.ndarray) -> list[list[int]
     return [run.tolist() for run in np.split(order, np.flatnonzero(np.diff(signs[order])) + 1)]
 
 
+def band_names(bands: Sequence[Band]) -> list[str]:
+    """What every sentence, chart and table calls the bands. In a series, that is their dates."""
+    dates = [band.date or "" for band in bands]
+    return dates if is_series(bands) and len(set(dates)) == len(bands) else [b.name for b in bands]
+
+
+def is_series(bands: Sequence[Band]) -> bool:
+    """Whether dates tell the bands apart."""
+    dates = [band.date for band in bands]
+    return all(dates) and len(set(dates)) > max(len(bands) / 2, 1) and not has_spectrum(bands)
+
+
+def has_spectrum(bands: Sequence[Band]) -> bool:
+    """Whether wavelengths tell the bands apart."""
+    wavelengths = [band.wavelength_nm for band in bands]
+    return all(wavelengths) and len(set(wavelengths)) > len(bands) / 2
+
+
 def group_name(bands: Sequence[Band], group: Sequence[int]) -> str:
-    """Such as `near infrared (B4)`, `1500–1780 nm (SWIR 1)` or `bands 40–92`."""
+    """Such as `red (B3)`, `B6 (2205 nm)`, `1500–1780 nm (SWIR 1)` or `bands 40–92`."""
     first, last = bands[group[0]], bands[group[-1]]
     regions = list(dict.fromkeys(region_of(band.wavelength_nm) for band in (first, last)))
-    if len(bands) < MANY_BANDS:
-        name = first.name.replace("Band ", "band ", 1)
-        return f"{regions[0]} ({name})" if regions[0] not in ("", name.lower()) else name
-    if not (first.wavelength_nm and last.wavelength_nm):
-        if first.date and last.date:
-            return first.date if first is last else f"{first.date} to {last.date}"
-        return f"band {first.number}" if first is last else f"bands {first.number}–{last.number}"
-    span = "–".join(dict.fromkeys(f"{band.wavelength_nm:.0f}" for band in (first, last)))
-    return f"{span} nm ({' to '.join(regions)})" if all(regions) else f"{span} nm"
+    if len(bands) >= MANY_BANDS and has_spectrum(bands):
+        span = "–".join(dict.fromkeys(f"{band.wavelength_nm:.0f}" for band in (first, last)))
+        return f"{span} nm ({' to '.join(regions)})" if all(regions) else f"{span} nm"
+    names = band_names(bands)
+    start, end = (re.sub(r"^Band (?=\d)", "band ", names[group[at]]) for at in (0, -1))
+    if first is not last:
+        numbers = re.fullmatch(r"band (\d+) band (\d+)", f"{start} {end}")
+        return f"bands {numbers[1]}–{numbers[2]}" if numbers else f"{start} to {end}"
+    if not regions[0] or regions[0].lower() == start.lower() or wavelength_in(start):
+        return start
+    if sum(region_of(band.wavelength_nm) == regions[0] for band in bands) == 1:
+        return f"{regions[0]} ({start})"
+    return f"{start} ({first.wavelength_nm:.0f} nm)" if has_spectrum(bands) else start
+
+
+def without_faint_ends(group: list[int], shares: np.ndarray) -> list[int]:
+    strong = np.flatnonzero(shares[group] >= 0.15 * shares[group].max())
+    return group[strong[0] : strong[-1] + 1]
+
+
+def is_plural(group_names: Sequence[str]) -> bool:
+    return len(group_names) > 1 or bool(re.match(r"bands |[^(]+ to ", group_names[0]))

@@ -8,6 +8,7 @@ from ...core.model.linear import Model
 from ...ui.report.csv_tables import write_contributions, write_matrices
 from ...ui.report.page import Page
 from ...ui.report.publish import page_or_apology, write_report
+from ...ui.sentences import unit_warning
 from ...ui.translation import tr
 from . import parameters as p
 from .call import Call
@@ -62,6 +63,8 @@ def claim(call: Call) -> None:
 def write(call: Call, page: Callable[[], Page], model: Model | None = None) -> None:
     """Write those that were asked for. `page` is not called unless it is needed."""
     wanted = call.destinations
+    if model and (warning := unit_warning(model)):
+        call.run.feedback.warn(warning)
     if model and "TABLE" in wanted:
         write_contributions(model, wanted["TABLE"], call.run)
     if model and "MATRICES" in wanted:

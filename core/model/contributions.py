@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 
+from ..statistics.pixels import Pixels
 from .linear import Model
 
 # A component with less than this share of the largest deviation holds only rounding error.
 _EMPTY_COMPONENT = 1e-7
+_BRIGHTNESS = 0.75  # of the variance of the sum, so that only one component can have it
+_LEVEL = 0.8  # the cosine between a component and equal weights
 
 
 def loadings(model: Model) -> np.ndarray:
@@ -37,3 +42,25 @@ def contribution_percent(eigenvectors: np.ndarray) -> np.ndarray:
 def terms(model: Model, spectrum: np.ndarray) -> np.ndarray:
     """Each band's part of one pixel's scores; a row adds up to that component's score."""
     return model.weights * (spectrum - model.centre)
+
+
+def scores_of(model: Model, values: np.ndarray, components: Sequence[int]) -> np.ndarray:
+    """(components, pixels), from the model's x (bands, pixels). NaN stays NaN."""
+    if not (values.size and len(components)):
+        return np.empty((len(components), values.shape[1]))
+    return Pixels.of(values).project(model.forward(components), "float64")
+
+
+def one_signed(weights: np.ndarray) -> int:
+    """1 or -1 if nearly all bands weigh in with that sign; else 0."""
+    level = weights.sum() / np.sqrt(len(weights) * np.sum(weights**2) or 1)
+    against = np.sum(weights[weights * level < 0] ** 2)
+    return int(np.sign(level)) if abs(level) > _LEVEL and against < 0.01 * np.sum(weights**2) else 0
+
+
+def is_brightness(model: Model, index: int) -> bool:
+    """Whether the component's image is that of the sum of the bands, or its negative."""
+    unit = 1 / model.scale
+    with_sum = model.moments.covariance @ unit
+    shared = model.eigenvectors[index] @ (unit * with_sum)
+    return bool(shared**2 > _BRIGHTNESS * model.score_variance[index] * (unit @ with_sum))

@@ -26,7 +26,8 @@ from ...core.errors import PcaError
 from ...core.model.contributions import terms
 from ...raster.read.source import Source
 from ..layers import wkt
-from ..sentences import component_sentence, pixel_sentence
+from ..pixel_sentences import pixel_sentence
+from ..sentences import component_sentence
 from ..translation import tr
 from ..wording import significant
 from .display import DisplayControls

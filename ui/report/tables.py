@@ -10,7 +10,7 @@ from ...core.bands.band import Band
 from ...core.model import rank
 from ...core.model.contributions import contribution_percent, correlations, loadings
 from ...core.model.linear import Model
-from ..wording import MANY_BANDS, fixed, percent, significant
+from ..wording import MANY_BANDS, band_names, fixed, percent, significant
 from .page import Table
 
 MOST_COLUMNS = 12
@@ -33,11 +33,11 @@ def band_table(
     spectral = any(band.wavelength_nm for band in bands)
     rows = [
         [
-            band.name,
+            name,
             *([f"{band.wavelength_nm:.0f}" if band.wavelength_nm else ""] if spectral else []),
             *(fixed(value, decimals) for value in column),
         ]
-        for band, column in zip(bands, values.T)
+        for band, name, column in zip(bands, band_names(bands), values.T)
     ]
     largest = np.abs(values).argmax(axis=1)
     return Table(

@@ -10,9 +10,11 @@ import numpy as np
 
 from ....core.bands.band import Band
 from ....core.colours import BLUE, GREY, ORANGE, VERMILION
+from ....core.evidence.components import END_PERCENT, Evidence
 from ....core.model.contributions import contribution_percent
 from ....core.model.linear import Model
 from ....core.model.rank import compression_ratio, reconstruction_error
+from ...sentences import drawn_pattern
 from ..page import Picture
 from .canvas import hide_frame, label_ticks, plain_log_labels, show_image
 from .spectra import BandAxis
@@ -36,35 +38,81 @@ def composite(scores: np.ndarray, labels: Sequence[str]) -> Picture:
     return Picture("composite", caption, draw, height, width)
 
 
-def component(
-    label: str,
-    bands: Sequence[Band],
-    weights: np.ndarray,
-    image: np.ndarray | None = None,
-    pattern: np.ndarray | None = None,
+def thumbnails(
+    scores: np.ndarray, labels: Sequence[str], triplets: Sequence[Sequence[int]]
 ) -> Picture:
-    """A thumbnail beside its weights. `pattern` is drawn too where it differs from them."""
+    def draw(figure: Figure) -> None:
+        for axes, triplet in zip(figure.subplots(1, len(triplets), squeeze=False)[0], triplets):
+            show_image(axes, scores[list(triplet)], ", ".join(labels[i] for i in triplet))
+
+    caption = (
+        "Components in red, green and blue. Overall brightness and noise are left out, so colour "
+        "shows what the ground is made of. The inspector puts each on the map with one click."
+    )
+    height = float(np.clip(3 * scores.shape[1] / scores.shape[2], 1, 4)) + 0.3
+    return Picture("colours", caption, draw, height, 3 * len(triplets))
+
+
+def component(label: str, bands: Sequence[Band], weights: np.ndarray) -> Picture:
+    """The weights alone."""
 
     def draw(figure: Figure) -> None:
-        if image is None:
-            plot = figure.subplots()
-        else:
-            thumbnail, plot = figure.subplots(1, 2, gridspec_kw={"width_ratios": (1, 1.9)})
+        axes = figure.subplots()
+        draw_weights(axes, label, bands, weights).label(axes, 90)
+
+    return Picture(f"component-{label}", "", draw, 2.0)
+
+
+def component_in_full(
+    model: Model, index: int, image: np.ndarray | None, evidence: Evidence | None
+) -> Picture:
+    """A thumbnail beside the weights and, below them, the mean spectra of its two ends."""
+    label, rows = model.labels[index], 2 if evidence else 1
+
+    def draw(figure: Figure) -> None:
+        widths = (1,) if image is None else (1, 1.75)
+        cells = figure.add_gridspec(rows, len(widths), width_ratios=widths)
+        if image is not None:
+            thumbnail = figure.add_subplot(cells[:, 0])
             shown = show_image(thumbnail, image)
-            shrink = np.clip(image.shape[0] / image.shape[1], 0.5, 0.9)
+            shrink = np.clip(image.shape[0] / image.shape[1], 0.5, 0.8)
             bar = figure.colorbar(shown, ax=thumbnail, shrink=shrink, pad=0.03)
             bar.set_label(f"{label} score")
             bar.outline.set_linewidth(0.5)
-        axis = BandAxis(bands)
-        axis.signed(plot, weights, numbers=True)
-        if pattern is not None:
-            scaled = pattern * np.abs(weights).max() / np.abs(pattern).max()
-            axis.line(plot, scaled, color="black", label="How the bands vary with it (scaled)")
-            plot.legend(loc="lower right", bbox_to_anchor=(1, 0.97))
-        axis.label(plot, 66)
-        plot.set_ylabel(f"Weight in {label}")
+        plot = figure.add_subplot(cells[0, -1])
+        pattern = drawn_pattern(model, index)
+        axis = draw_weights(plot, label, model.bands, model.eigenvectors[index], pattern)
+        if evidence:
+            plot.tick_params(labelbottom=False)
+            plot = figure.add_subplot(cells[1, -1], sharex=plot)
+            axis.line(plot, model.moments.mean, color=GREY, linestyle=":", label="Scene mean")
+            for name, end, colour in (
+                ("Brightest", evidence.bright, ORANGE),
+                ("Darkest", evidence.dark, "black"),
+            ):
+                axis.line(plot, end.spectrum, color=colour, label=f"{name} {END_PERCENT} %")
+            plot.set_ylabel("Mean value")
+            plot.legend(loc="lower right", bbox_to_anchor=(1, 0.94), ncol=3)
+        axis.label(plot, 60)
 
-    return Picture(f"component-{label}", "", draw, 2.0 if image is None else 2.6)
+    return Picture(f"component-{label}", "", draw, 3.5 if evidence else 2.2)
+
+
+def draw_weights(
+    axes: Axes,
+    label: str,
+    bands: Sequence[Band],
+    weights: np.ndarray,
+    pattern: np.ndarray | None = None,
+    numbers: bool = True,
+) -> BandAxis:
+    axis = BandAxis(bands)
+    axis.signed(axes, weights, numbers, faint=pattern is not None)
+    if pattern is not None:
+        axis.line(axes, pattern, color="black", label="How the bands vary with it (scaled)")
+        axes.legend(loc="lower right", bbox_to_anchor=(1, 0.94))
+    axes.set_ylabel(f"Weight in {label}")
+    return axis
 
 
 def scree(model: Model) -> Picture:

@@ -12,7 +12,7 @@ from ....core.colours import GREY
 from ....core.model.contributions import has_variance, terms
 from ....core.model.linear import Model
 from ....jobs.explain import Explanation
-from ...sentences import pixel_sentence
+from ...pixel_sentences import pixel_sentence
 from ...wording import significant
 from ..figures.bands import draw_mean_spectrum
 from ..page import Item, Page, Picture, Section, Table, Text

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ....core.evidence.components import END_PERCENT, JUDGED, Evidence, gather_evidence, triplets
 from ....core.methods.pca import STANDARDIZED, UNSTANDARDIZED
-from ....core.model.contributions import has_variance
+from ....core.model.contributions import has_variance, scores_of
 from ....core.model.linear import Model
-from ....core.statistics.pixels import Pixels
 from ....raster.engine.preview import Preview
-from ...sentences import component_sentence
+from ...sentences import component_sentence, unit_warning
 from ...wording import MANY_BANDS, percent
 from .. import tables
 from ..figures import bands as band_figures
@@ -37,7 +37,10 @@ def model_page(
     shown = min(
         model.component_count, _MOST_COMPONENTS_SHOWN - 2 * (len(model.bands) >= MANY_BANDS)
     )
-    scores = preview_scores(model, preview, shown) if preview else None
+    judged = min(model.component_count, JUDGED)
+    scores = preview_scores(model, preview, judged) if preview else None
+    evidence = gather_evidence(model, preview.values, preview.cells, judged) if preview else {}
+    sentences = [component_sentence(model, index, evidence.get(index)) for index in range(shown)]
     if scores is not None and np.isfinite(scores[0]).sum() < 2:
         scores = None
     name, method = _PCA.get(model.method, (model.method, model.method))
@@ -47,9 +50,10 @@ def model_page(
         centred = "Centred" if model.centre.any() or not model.moments.mean.any() else "Not centred"
         facts += [("Scores", f"{centred}, not whitened."), ("Signs", _SIGN_RULE)]
     sections = [
-        _summary(model, scores, shown),
+        _summary(model, scores, sentences),
         *extra,
-        _components(model, scores, shown),
+        *_colours(model, scores, evidence),
+        _components(model, scores, sentences, evidence),
         _variance(model),
         _contributions(model),
         Section("The bands", [band_figures.mean_spectrum(model), band_figures.matrices(model)]),
@@ -61,42 +65,56 @@ def model_page(
 
 def preview_scores(model: Model, preview: Preview, count: int) -> np.ndarray:
     """Images (components, rows, columns) of the first `count` components."""
-    scores = Pixels.of(preview.values).project(model.forward(range(count)), "float64")
-    return scores.reshape(count, *preview.image.shape[1:])
+    return scores_of(model, preview.values, range(count)).reshape(count, *preview.image.shape[1:])
 
 
-def _summary(model: Model, scores: np.ndarray | None, shown: int) -> Section:
-    leading = min(3, shown, max(len(model.bands) - 1, 1))
+def _summary(model: Model, scores: np.ndarray | None, sentences: Sequence[str]) -> Section:
+    leading = min(3, len(sentences), max(len(model.bands) - 1, 1))
     holders = (
         "The first component holds" if leading == 1 else f"The first {leading} components hold"
     )
     held = percent(model.percent[:leading].sum())
     lead = f"{holders} {held} of the variance of {len(model.bands)} bands."
-    items: list[Item] = [Text(lead, "lead")]
-    items += [Text(component_sentence(model, index)) for index in range(min(3, shown))]
+    warning = unit_warning(model)
+    items: list[Item] = [Text(warning, "warning")] if warning else []
+    items += [Text(lead, "lead"), *map(Text, sentences[:3])]
     if scores is not None and len(scores) >= 3:
         items.append(component_figures.composite(scores, model.labels))
     return Section("Summary", items)
 
 
-def _components(model: Model, scores: np.ndarray | None, shown: int) -> Section:
+def _colours(
+    model: Model, scores: np.ndarray | None, evidence: dict[int, Evidence]
+) -> list[Section]:
+    if scores is None or not evidence or model.component_count <= 3:
+        return []
+    suggested = triplets(model, evidence)
+    none = "Fewer than three components are left without overall brightness and noise."
+    item = component_figures.thumbnails(scores, model.labels, suggested) if suggested else None
+    return [Section("Colours to try", [item or Text(f"{none} Look at them one at a time.")])]
+
+
+def _components(
+    model: Model, scores: np.ndarray | None, sentences: Sequence[str], evidence: dict[int, Evidence]
+) -> Section:
     note = (
         "A pixel is bright where bands of positive weight are above their mean, or bands of "
         "negative weight below it. The sign of a whole component is a convention."
     )
-    if shown < model.component_count:
-        note += f" These are the first {shown} of {model.component_count}."
+    if evidence:
+        note += (
+            f" Below the weights are the mean values of the brightest and darkest {END_PERCENT} % "
+            "of the pixels. A surface is named only if most of those pixels have its spectrum."
+        )
+    if len(sentences) < model.component_count:
+        note += f" These are the first {len(sentences)} of {model.component_count}."
     items: list[Item] = [Text(note, "note")]
-    orthonormal = np.allclose(model.inverse.T, model.eigenvectors)
-    for index in range(shown):
-        items.append(Text(component_sentence(model, index), "caption"))
-        if has_variance(model)[index]:
+    for index, (sentence, varies) in enumerate(zip(sentences, has_variance(model))):
+        items.append(Text(sentence, "caption"))
+        if varies:
             image = None if scores is None else scores[index]
-            pattern = None if orthonormal else model.inverse[:, index]
             items.append(
-                component_figures.component(
-                    model.labels[index], model.bands, model.eigenvectors[index], image, pattern
-                )
+                component_figures.component_in_full(model, index, image, evidence.get(index))
             )
     return Section("Components", items)
 

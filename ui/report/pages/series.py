@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -30,7 +29,7 @@ _MOST_MARKED_DATES = 60
 
 
 def series_page(series: Series) -> Page:
-    model, preview = _named_by_date(series.components.model), series.components.preview
+    model, preview = series.components.model, series.components.preview
     gaps: list[Item] = [
         Text(gap_summary(series.gaps, model.moments.count)),
         Text(gap_rule(series.max_gap), "note"),
@@ -42,14 +41,6 @@ def series_page(series: Series) -> Page:
         vector = vegetation_vector(preview_scores(model, preview, 2))
         extra.append(Section("Vegetation vector", [_vector(vector), _sectors(model)]))
     return model_page(model, preview, "Time series PCA", [*extra, Section("Gaps", gaps)])
-
-
-def _named_by_date(model: Model) -> Model:
-    """In a report, a date says more than a long file name."""
-    if days_of(model.bands) is None:
-        return model
-    bands = (Band(str(b.date), number, date=b.date) for number, b in enumerate(model.bands, 1))
-    return replace(model, bands=tuple(bands))
 
 
 def _time_axis(axes: Axes, bands: Sequence[Band]) -> np.ndarray:

@@ -1,0 +1,1 @@
+"""What the pixels show about a component. Every claim in a sentence rests on a test made here."""

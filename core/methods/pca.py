@@ -13,6 +13,7 @@ from ..statistics.moments import Moments
 
 UNSTANDARDIZED = "unstandardized"
 STANDARDIZED = "standardized"
+EMPTY_EIGENVALUE = 1e-12  # below this share of the largest lies only rounding error
 _TIE = 1e-9
 
 

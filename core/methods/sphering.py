@@ -10,17 +10,15 @@ import numpy as np
 from ..bands.band import Band
 from ..model.linear import Model
 from ..statistics.moments import Moments
-from .pca import conventional_signs, principal_components
+from .pca import EMPTY_EIGENVALUE, conventional_signs, principal_components
 
-# Below this share of the largest eigenvalue lies rounding error, which sphering would magnify.
-_EMPTY_EIGENVALUE = 1e-12
 _CLEAR_SKEWNESS = 0.1
 
 
 def sphered(moments: Moments, bands: Sequence[Band], *, standardize: bool = False) -> Model:
     """Principal components scaled to unit variance, less those that collinear bands leave empty."""
     pca = principal_components(moments, bands, standardize=standardize)
-    kept = pca.eigenvalues > _EMPTY_EIGENVALUE * pca.eigenvalues[0]
+    kept = pca.eigenvalues > EMPTY_EIGENVALUE * pca.eigenvalues[0]
     deviation = np.sqrt(pca.eigenvalues[kept])
     return replace(
         pca,

@@ -1,0 +1,1 @@
+"""Telling noise from signal: what MNF ranks by, and what denoising removes."""

@@ -7,7 +7,9 @@ from typing import Any
 
 from qgis.core import QgsProcessingParameterMultipleLayers
 
+from ..core.methods.mnf import MNF
 from ..jobs.merge import merge
+from ..ui.report.pages.features.mnf import mnf_page
 from ..ui.report.pages.model import model_page
 from ..ui.translation import tr
 from .common import outputs, reports
@@ -22,7 +24,7 @@ class Merge(Algorithm):
     GROUP = COMPONENTS
     TAGS = tr("pool, combine, mosaic, tiles, several scenes, dates, eigenvector")
     HELP = tr(
-        "Pools saved PCA models into the one that all their pixels together would give. Use it "
+        "Pools saved PCA or MNF models into the one that all their pixels together would give. Use it "
         "for a mosaic or a series of dates: fit each scene without writing components, merge the "
         "models, then apply the result to every scene, and tones are comparable throughout.\n\n"
         "No raster is read again. The models must have the same bands, in any order, and the same "
@@ -32,12 +34,13 @@ class Merge(Algorithm):
     def declare(self) -> Iterator[Declaration]:
         yield p.explained(
             QgsProcessingParameterMultipleLayers("MODELS", tr("Models"), p.SourceType.TypeFile),
-            tr("JSON files saved by standardized or unstandardized PCA."),
+            tr("JSON files saved by standardized or unstandardized PCA, or by MNF."),
         )
         yield from (outputs.model_output(), *reports.report(), *reports.tables())
 
     def execute(self, call: Call) -> dict[str, Any]:
         reports.claim(call)
         model = merge(call.files("MODELS"), call.destinations.get("MODEL"), run=call.run)
-        reports.write(call, lambda: model_page(model), model)
+        page = mnf_page if model.method == MNF else model_page
+        reports.write(call, lambda: page(model), model)
         return {}

@@ -22,25 +22,27 @@ class Reconstruct(Algorithm):
     ID = "reconstruct"
     TITLE = tr("Reconstruct (denoise, compress)")
     GROUP = COMPONENTS
-    TAGS = tr("denoise, compression, forward backward, residual, difference, burn scar, anomaly")
+    TAGS = tr(
+        "denoise, destripe, compression, forward backward, residual, difference, burn scar, anomaly"
+    )
     HELP = tr(
-        "Rebuilds the bands from some of their components, forward and backward in one run. Use it "
-        "to remove noise, to see what compression costs, or to bring out what the main components "
-        "miss, such as burn scars. With a saved model, such as an MNF, that model is used in place "
-        "of the input's own PCA.\n\n"
-        "Shapes in the difference are signal that was left out; speckle is noise. The error is "
-        "high where a pixel is unlike the rest of the scene. The report plots error against "
-        "compression, to help you choose what to keep."
+        "Removes noise and stripes: it measures the noise, and rebuilds the bands from the "
+        "components that hold signal. Nothing needs to be set.\n\n"
+        "You can also choose the principal components to keep, to see what compression costs or "
+        "to bring out what the main components miss, such as burn scars. A saved model takes the "
+        "place of the input's own components.\n\n"
+        "Speckle in the difference is noise; shapes are signal that was left out. The error is "
+        "high where a pixel is unlike the rest of the scene."
     )
 
     def declare(self) -> Iterator[Declaration]:
         yield from (imagery.inputs(), imagery.bands(), imagery.area())
         yield p.text(
             "KEEP",
-            tr("Components to keep, such as 1-3"),
+            tr("Components to keep, such as 1-3 (empty: remove the noise)"),
             tr(
-                "A list: 3 alone is only the third. Empty: those that hold 99 % of the variance "
-                "or, from 17 bands on, as many as have more signal than noise (HySime)."
+                "A list: 3 alone is only the third. Empty: the noise is measured, and each "
+                "component is kept as far as it is signal."
             ),
         )
         yield p.number(

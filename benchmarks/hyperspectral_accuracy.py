@@ -39,9 +39,11 @@ def against_oracles(path: str) -> None:
     theirs = PCA(svd_solver="full").fit(table.T).explained_variance_
     print(f"One segment against PCA, eigenvalues: {np.abs(ours / theirs - 1).max():.0e}")
     found = spectral.mnf(spectral.calc_stats(image), spectral.noise_from_diffs(image, "right"))
-    error = np.abs(mnf(path).model.eigenvalues / found.napc.eigenvalues - 1).max()
+    error = np.abs(
+        mnf(path, noise="differences").model.eigenvalues / found.napc.eigenvalues - 1
+    ).max()
     print(f"MNF against Spectral Python, eigenvalues: {error:.0e}")
-    picks = np.array(osp(path, Outputs(components=PICKS)).model.details["spectra"])
+    picks = np.array(osp(path, Outputs(components=PICKS)).details.spectra)
     pivots = table[:, qr(table, mode="r", pivoting=True)[1][:PICKS]].T
     print(f"OSP against pivoted QR: {(picks == pivots).all(axis=1).sum()} of {PICKS} picks")
     sources = FastICA(4, tol=1e-8, random_state=0).fit_transform(table.T).T

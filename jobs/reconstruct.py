@@ -3,21 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from ..core.bands.band import Band, listing
 from ..core.bands.selection import Listed, as_text, select_components
 from ..core.errors import PcaError
+from ..core.methods.mnf import MNF, MnfDetails, minimum_noise_fraction, noise_of
+from ..core.methods.noise.denoising import denoising_gains
+from ..core.methods.noise.estimate import Noise, regression_noise
 from ..core.methods.pca import check_enough, principal_components
 from ..core.methods.reconstruction import (
     DIFFERENCE,
     ERROR,
     RESTORED,
     band_errors,
-    components_to_keep,
-    default_count,
+    chosen_gains,
+    kept_components,
     rebuild,
     result_dtype,
 )
@@ -35,21 +38,28 @@ from ..raster.write.writer import RasterSpec, WrittenRaster
 from .apply import check_quantity, scene_for_model
 from .common.logs import log_model, log_scene
 from .common.models import ModelLike, read_model, with_history
+from .common.noise import survey_with_neighbours
 from .common.outputs import COUNTS, Outputs, OutputsLike
 
 
 @dataclass(frozen=True)
 class Reconstruction:
     model: Model
-    kept: list[int]  # components, counted from 0
+    gains: np.ndarray  # (components,): how much of each is kept, from 0 to 1
+    noise: Noise | None  # what the gains follow; None if KEEP or VARIANCE chose them
     bands: Sequence[Band]  # of the input, in the model's order
     history: History
     survey: Survey  # of the input, which a saved model may never have seen
     rasters: Mapping[str, WrittenRaster]  # by RESTORED, DIFFERENCE and ERROR
 
     @property
+    def kept(self) -> list[int]:
+        """The components in use, counted from 0."""
+        return kept_components(self.gains)
+
+    @property
     def band_errors(self) -> np.ndarray:
-        return band_errors(self.model, self.kept, self.survey.moments)
+        return band_errors(self.model, self.gains, self.survey.moments)
 
     @property
     def error(self) -> float:
@@ -81,7 +91,28 @@ def reconstruct(
     standardize: bool = False,
     run: Run | None = None,
 ) -> Reconstruction:
-    """Rebuild the bands from some components of `model` or, without one, of their own PCA."""
+    """Remove the noise from the bands, or rebuild them from the components that you choose.
+
+    With neither `keep` nor `variance`, the noise is measured, and each component of the input's
+    MNF is kept as far as it is signal. With either, they choose from the input's PCA.
+
+    Parameters
+    ----------
+    imagery : a path, a list of paths, or `Imagery`.
+    outputs : a path for the rebuilt bands, or `Outputs`. None: they are not written.
+    difference : a path for the input less the rebuilt bands.
+    error : a path for the root mean square of that difference over the bands.
+    keep : the components to keep, counted from 1, such as "1-3" or [1, 2, 3].
+    variance : in place of `keep`, the percentage of the variance to keep.
+    model : a model or its path, whose components are used in place of the input's own.
+    standardize : use the PCA of the correlation matrix. Not with `model`.
+    run : for messages, progress and cancelling.
+
+    Returns
+    -------
+    A `Reconstruction`, with `model`, `gains` (components,), `kept`, `band_errors` (bands,),
+    `error`, `explained_variance` and `compression`.
+    """
     outputs, keep = Outputs.of(outputs, ["model", *COUNTS]), as_text(keep)
     if standardize and model is not None:
         raise PcaError("STANDARDIZE and MODEL are both set, but a model has its own scaling.")
@@ -91,7 +122,7 @@ def reconstruct(
         outputs.claim(run, difference, error)
         saved = None if model is None else read_model(model, run)
         if saved:
-            components_to_keep(saved, keep, variance)
+            chosen_gains(saved, keep, variance)
             scene = scene_for_model(Imagery.of(imagery), saved, run)
         else:
             scene = open_scene(Imagery.of(imagery), run)
@@ -102,48 +133,73 @@ def reconstruct(
                 check_quantity(engine, saved)
             stage = run.stages(survey=1, write=2 * bool(paths))
             stage("survey")
-            used, found = _model(engine, saved, standardize)
+            if keep.strip() or variance is not None:
+                found, noise = survey(engine, saved.prepared if saved else None), None
+                used = _model(engine, found, saved, standardize, noise)
+                gains = chosen_gains(used, keep, variance)
+            else:
+                found, noise = _measured(engine, saved)
+                used = _model(engine, found, saved, standardize, noise)
+                gains = _without_noise(used, found, noise, run)
             stage("write")
-            kept = components_to_keep(used, keep, variance)
-            history = scene.history(run.command)
-            if not keep.strip() and variance is None:
-                rule = f"With neither KEEP nor VARIANCE, the rule is {default_count(used)[1]}."
-                history = replace(history, notes=(*history.notes, rule))
-                run.feedback.info(rule)
-            _log_choice(used, kept, run)
-            rasters = _write(engine, used, kept, paths, outputs.options) if paths else {}
-        result = Reconstruction(used, kept, scene.bands, history, found, rasters)
-        run.feedback.info(f"Root mean square error: {result.error:.6g}.")
+            _log_choice(used, gains, run)
+            rasters = _write(engine, used, gains, paths, outputs.options) if paths else {}
+        history = scene.history(run.command)
+        result = Reconstruction(used, gains, noise, scene.bands, history, found, rasters)
+        run.feedback.info(f"Root mean square of the difference: {result.error:.6g}.")
         return result
 
 
-def _model(engine: Engine, saved: Model | None, standardize: bool) -> tuple[Model, Survey]:
+def _measured(engine: Engine, saved: Model | None) -> tuple[Survey, Noise | None]:
+    if saved and saved.method == MNF and MnfDetails.of(saved).noise_given:
+        return survey(engine), noise_of(saved)
+    found, neighbours = survey_with_neighbours(engine, prepare=saved.prepared if saved else None)
+    check_enough(found.moments)
+    return found, regression_noise(found.moments, neighbours)
+
+
+def _model(
+    engine: Engine, found: Survey, saved: Model | None, standardize: bool, noise: Noise | None
+) -> Model:
+    check_enough(found.moments)
     if saved:
-        found = survey(engine, saved.prepared)
-        check_enough(found.moments)
-        return saved, found
-    found = survey(engine)
-    model = principal_components(found.moments, engine.scene.bands, standardize=standardize)
+        return saved
+    if noise and not standardize:
+        model = minimum_noise_fraction(found.moments, noise, engine.scene.bands)
+    else:
+        model = principal_components(found.moments, engine.scene.bands, standardize=standardize)
     model = with_history(model, engine.scene, engine.run)
     log_model(model, engine.run)
-    return model, found
+    return model
 
 
-def _log_choice(model: Model, kept: list[int], run: Run) -> None:
+def _without_noise(model: Model, found: Survey, noise: Noise | None, run: Run) -> np.ndarray:
+    if noise:
+        run.feedback.info(f"{noise.sentence} Each component is kept as far as it is signal.")
+        return denoising_gains(model, found.moments, noise.moments.covariance)
+    run.feedback.warn(
+        "No noise can be measured, because the pixels are too few or the bands are already sums "
+        "of one another, so nothing is removed. To choose components yourself, set KEEP."
+    )
+    return np.ones(model.component_count)
+
+
+def _log_choice(model: Model, gains: np.ndarray, run: Run) -> None:
+    kept = kept_components(gains)
     labels = listing([model.labels[index] for index in kept])
     share = model.percent[kept].sum()
     run.feedback.info(f"Rebuilding the bands from {labels}: {share:.2f} % of the variance.")
     if len(kept) == 1 and kept[0]:
         number = kept[0] + 1
         run.feedback.warn(f"Only {labels} is kept: for the first {number}, write KEEP=1-{number}.")
-    if len(kept) == len(model.bands):
+    if gains.sum() == len(model.bands):
         run.feedback.warn("Every component is kept, so the result equals the input.")
 
 
 def _write(
     engine: Engine,
     model: Model,
-    kept: list[int],
+    gains: np.ndarray,
     paths: Mapping[str, PathLike],
     options: Sequence[str],
 ) -> dict[str, WrittenRaster]:
@@ -158,6 +214,6 @@ def _write(
         for name, path in paths.items()
     ]
     written = engine.write(
-        lambda block: list(rebuild(model, kept, block.pixels, paths).values()), specs
+        lambda block: list(rebuild(model, gains, block.pixels, paths).values()), specs
     )
     return dict(zip(paths, written))

@@ -2,54 +2,40 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 
 import numpy as np
 
 from ..bands.selection import select_components
 from ..errors import PcaError
 from ..model.linear import Model
-from ..model.rank import hysime, hysime_applies
 from ..statistics.moments import Moments, variances
 from ..statistics.pieces import pieces
 from ..statistics.pixels import Pixels
 
 RESTORED, DIFFERENCE, ERROR = "restored", "difference", "error"
-_DEFAULT_VARIANCE = 99
 
 
-def components_to_keep(model: Model, keep: str = "", variance: float | None = None) -> list[int]:
-    """What `KEEP` or `VARIANCE` asks for; with neither, an estimate that is never all."""
+def chosen_gains(model: Model, keep: str = "", variance: float | None = None) -> np.ndarray:
+    """Per component, 1 if `KEEP` or `VARIANCE` asks for it, else 0."""
     listed = select_components(keep, model.component_count, "KEEP")
     if listed and variance is not None:
         raise PcaError("KEEP and VARIANCE are both set: set only one of them.")
-    if listed:
-        return sorted(listed)
-    if variance is not None:
-        return list(range(model.count_to_keep(0, variance)))
-    estimate = min(default_count(model)[0], model.component_count, len(model.bands) - 1)
-    return list(range(estimate or 1))
-
-
-def default_count(model: Model) -> tuple[int, str]:
-    """How many components hold the signal, and by which rule.
-
-    In a cube, 99 % of the variance is reached long before the rarer materials are.
-    """
-    if hysime_applies(model.moments):
-        return hysime(model.moments), "HySime's count of directions with more signal than noise"
-    return model.count_to_keep(0, _DEFAULT_VARIANCE), f"{_DEFAULT_VARIANCE} % of the variance"
+    gains = np.zeros(model.component_count)
+    gains[listed or slice(model.count_to_keep(0, variance))] = 1
+    return gains
 
 
 def rebuild(
-    model: Model, kept: Sequence[int], pixels: Pixels, wanted: Collection[str]
+    model: Model, gains: np.ndarray, pixels: Pixels, wanted: Collection[str]
 ) -> dict[str, np.ndarray]:
     """Those `wanted` of the restored bands, input less restored, and the RMS of that over bands.
 
+    Each component is multiplied by its gain.
     All are (bands or 1, pixels) in the input's units, also for a model of unit-length spectra.
     """
     bands, count = pixels.stored.shape
-    forward, backward = model.weights[list(kept)], model.backward(kept).matrix
+    forward, backward = _there_and_back(model, gains)
     mean = model.moments.mean[:, None]
     shapes = {RESTORED: bands, DIFFERENCE: bands, ERROR: 1}
     out = {name: np.empty((shapes[name], count), result_dtype(model, name)) for name in wanted}
@@ -74,12 +60,23 @@ def result_dtype(model: Model, name: str) -> str:
     return model.band_dtype if name == RESTORED else "float32"
 
 
-def band_errors(model: Model, kept: Sequence[int], moments: Moments) -> np.ndarray:
+def band_errors(model: Model, gains: np.ndarray, moments: Moments) -> np.ndarray:
     """Per band, the root mean square difference over the pixels that `moments` describes."""
-    left = np.eye(len(model.bands)) - model.backward(kept).matrix @ model.weights[list(kept)]
+    forward, backward = _there_and_back(model, gains)
+    left = np.eye(len(model.bands)) - backward @ forward
     spread = variances(left, moments.comoment / moments.count)
     bias = left @ (moments.mean - model.moments.mean)
     return np.sqrt(spread + bias**2)
+
+
+def kept_components(gains: np.ndarray) -> list[int]:
+    """At least one, so that a scene of pure noise is rebuilt as its mean."""
+    return np.flatnonzero(gains).tolist() or [0]
+
+
+def _there_and_back(model: Model, gains: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    kept = kept_components(gains)
+    return model.weights[kept] * gains[kept, None], model.backward(kept).matrix
 
 
 def _fill(

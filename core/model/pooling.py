@@ -1,4 +1,4 @@
-"""One PCA from the moments of several, as if their pixels had been one image."""
+"""One PCA or MNF from the moments of several, as if their pixels had been one image."""
 
 from __future__ import annotations
 
@@ -8,26 +8,34 @@ from dataclasses import replace
 from ..bands.band import listing
 from ..bands.matching import pair_bands
 from ..errors import PcaError
+from ..methods.mnf import MNF, MnfDetails, minimum_noise_fraction, noise_of
+from ..methods.noise.estimate import Noise
 from ..methods.pca import STANDARDIZED, UNSTANDARDIZED, principal_components
-from ..statistics.moments import Moments, pooled
+from ..statistics.moments import pooled
 from .linear import Model
 from .same_quantity import check_same_quantity
 
 
 def merge_models(models: Sequence[Model], names: Sequence[str] = ()) -> Model:
-    """Pool PCA models of the same kind and bands. `names` identify them in messages."""
+    """Pool PCA or MNF models of the same kind and bands. `names` identify them in messages."""
     if not models:
         raise PcaError("There are no models to merge: give at least one.")
     names = names or [f"model {number}" for number in range(1, len(models) + 1)]
     first = models[0]
-    moments = pooled(_aligned(model, name, first, names[0]) for model, name in zip(models, names))
-    merged = principal_components(
-        moments,
-        first.bands,
-        standardize=first.method == STANDARDIZED,
-        centred=_is_centred(first),
-        normalize=first.normalize,
-    )
+    orders = [_band_order(model, name, first, names[0]) for model, name in zip(models, names)]
+    moments = pooled(model.moments.select(order) for model, order in zip(models, orders))
+    if first.method == MNF:
+        given = all(MnfDetails.of(model).noise_given for model in models)
+        noise = _pooled_noise([noise_of(model) for model in models], orders)
+        merged = minimum_noise_fraction(moments, noise, first.bands, given=given)
+    else:
+        merged = principal_components(
+            moments,
+            first.bands,
+            standardize=first.method == STANDARDIZED,
+            centred=_is_centred(first),
+            normalize=first.normalize,
+        )
     history = replace(
         first.history,
         inputs=tuple(path for model in models for path in model.history.inputs),
@@ -38,18 +46,39 @@ def merge_models(models: Sequence[Model], names: Sequence[str] = ()) -> Model:
     return replace(merged, history=history)
 
 
+def _pooled_noise(noises: Sequence[Noise], orders: Sequence[list[int]]) -> Noise:
+    return Noise(
+        noises[0].method,
+        pooled(noise.moments.select(order) for noise, order in zip(noises, orders)),
+        max(noise.row_stripes for noise in noises),
+        max(noise.column_stripes for noise in noises),
+    )
+
+
+def _settings(model: Model) -> dict[str, object]:
+    """What must be alike, by its name in a message."""
+    return {
+        "method": model.method,
+        "NORMALIZE": model.normalize,
+        "UNCENTRED": _is_centred(model),
+        "NOISE or NOISE_RASTER": model.method == MNF and MnfDetails.of(model).noise_method,
+    }
+
+
 def _is_centred(model: Model) -> bool:
     return bool((model.centre == model.moments.mean).all())
 
 
-def _aligned(model: Model, name: str, first: Model, first_name: str) -> Moments:
-    if model.method not in (STANDARDIZED, UNSTANDARDIZED):
-        raise PcaError(f"{name} was made by {model.method}, but only PCA models can be merged.")
-    if len({(m.method, m.normalize, _is_centred(m)) for m in (model, first)}) > 1:
+def _band_order(model: Model, name: str, first: Model, first_name: str) -> list[int]:
+    if model.method not in (STANDARDIZED, UNSTANDARDIZED, MNF):
         raise PcaError(
-            f"{name} and {first_name} differ in standardizing, NORMALIZE or UNCENTRED: "
-            "fit them with the same settings."
+            f"{name} was made by {model.method}, but only PCA and MNF models can be merged."
         )
+    for (setting, ours), theirs in zip(_settings(model).items(), _settings(first).values()):
+        if ours != theirs:
+            raise PcaError(
+                f"{name} and {first_name} differ in {setting}: fit them with the same settings."
+            )
     mismatch = PcaError(
         f"{name} has the bands {listing([band.name for band in model.bands])}, but {first_name} "
         f"has {listing([band.name for band in first.bands])}: fit both on the same BANDS."
@@ -66,4 +95,4 @@ def _aligned(model: Model, name: str, first: Model, first_name: str) -> Moments:
             raise mismatch
         order = [numbers.index(band.number) for band in first.bands]
     check_same_quantity(first.moments, model.moments, name)
-    return model.moments.select(order)
+    return order

@@ -3,25 +3,33 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import NamedTuple
 
-import numpy as np
-
-from ...core.methods.mnf import minimum_noise_fraction, neighbour_differences, noise_free_warning
+from ...core.bands.matching import pair_bands
+from ...core.errors import PcaError
+from ...core.methods.mnf import MnfDetails, minimum_noise_fraction, noise_free_warning
+from ...core.methods.noise.estimate import (
+    AUTO,
+    DIFFERENCES,
+    check_choice,
+    check_dark_frame,
+    dark_frame_noise,
+    difference_noise,
+    estimated_noise,
+)
+from ...core.methods.pca import check_enough
 from ...core.model.linear import Model
-from ...core.statistics.moments import Moments
-from ...core.statistics.pixels import Pixels
-from ...raster.engine.block import Block
 from ...raster.engine.engine import Engine
 from ...raster.engine.preview import Preview
 from ...raster.engine.run import Run
 from ...raster.engine.survey import survey
 from ...raster.geometry.area import Area, AreaLike
-from ...raster.geometry.grid import Window
 from ...raster.read.imagery import Imagery, ImageryLike
 from ...raster.read.region import Region
 from ...raster.read.scene import Scene
+from ...raster.read.source import SourceLike
+from ...raster.read.stack import Stack
 from ..common.extract import Result, extract
+from ..common.noise import survey_with_neighbours
 from ..common.outputs import OutputsLike
 
 
@@ -29,67 +37,84 @@ def mnf(
     imagery: ImageryLike,
     outputs: OutputsLike = None,
     *,
+    noise: str = AUTO,
     noise_area: AreaLike | None = None,
+    noise_raster: SourceLike | None = None,
     run: Run | None = None,
-) -> Result:
-    """Noise comes from the counted pixels, or from all valid pixels in `noise_area`."""
+) -> Result[MnfDetails]:
+    """Fit components in order of their signal-to-noise ratio (SNR).
+
+    Parameters
+    ----------
+    imagery : a path, a list of paths, or `Imagery`.
+    outputs : a path for the components, or `Outputs`. None: nothing is written.
+    noise : "auto" takes what the other bands cannot predict, with any stripes. "differences"
+        takes the differences between pixels side by side, as most other software does.
+    noise_area : polygons over an even surface, whose differences are then the noise.
+    noise_raster : a dark frame with the input's bands and units, whose variation is the noise.
+    run : for messages, progress and cancelling.
+
+    Returns
+    -------
+    A `Result`. Its `model` has `eigenvectors` (components, bands), and its `details` has `snr`
+    (components,) and `noise_deviation` (bands,).
+    """
+    check_choice(noise)
+    if noise_area is not None and noise_raster is not None:
+        raise PcaError("NOISE_AREA and NOISE_RASTER are both set: set only one of them.")
+    given = noise_area is not None or noise_raster is not None
 
     def fit(engine: Engine) -> tuple[Model, Preview]:
         scene, run = engine.scene, engine.run
-        noise = _Differences(len(scene.bands))
-        if noise_area is None:
-            found = survey(engine, rider=(_summarise, noise.add))
+        if not given:
+            found, neighbours = survey_with_neighbours(engine, noise)
+            estimate = estimated_noise(found.moments, neighbours, noise)
         else:
+            if noise_raster is not None:
+                source, how = _dark_frame(scene, noise_raster, run), noise
+            else:
+                source, how = _within(scene, noise_area, run), DIFFERENCES
             stage = run.stages(noise=1, survey=3)
             stage("noise")
-            with Engine(_within(scene, noise_area, run), run) as uniform:
-                for summary in uniform.fold(_summarise):
-                    noise.add(summary)
+            with Engine(source, run) as other:
+                theirs, neighbours = survey_with_neighbours(other, how)
             stage("survey")
             found = survey(engine)
-        model = minimum_noise_fraction(found.moments, noise.moments, scene.bands)
-        where = "" if noise_area is None else " inside NOISE_AREA"
-        note = f"Noise from {noise.moments.count:,} pairs of valid pixels side by side{where}."
-        run.feedback.info(note)
-        if model.details["noise_free_components"]:
+            check_enough(found.moments)
+            if noise_raster is not None:
+                check_dark_frame(theirs.moments, found.moments)
+            if how == DIFFERENCES:
+                estimate = difference_noise(found.moments, neighbours)
+            else:
+                estimate = dark_frame_noise(theirs.moments)
+        model = minimum_noise_fraction(found.moments, estimate, scene.bands, given=given)
+        run.feedback.info(estimate.sentence)
+        if MnfDetails.of(model).noise_free_components:
             run.feedback.warn(noise_free_warning(model))
-        return model.noted(note), found.preview
+        return model, found.preview
 
-    return extract(imagery, outputs, fit, run, passes=2)
-
-
-class _Summary(NamedTuple):
-    window: Window
-    inside: Moments  # of the differences within the block
-    first_column: np.ndarray  # (bands, rows), NaN where not counted
-    last_column: np.ndarray
+    return extract(imagery, outputs, fit, run, passes=2, details=MnfDetails)
 
 
-def _summarise(block: Block) -> _Summary:
-    pixels, width = block.counted, block.window.width
-    edges = slice(0, None, width), slice(width - 1, None, width)
-    with np.errstate(all="ignore"):
-        first, last = (np.where(pixels.valid[edge], pixels.values(edge), np.nan) for edge in edges)
-    return _Summary(block.window, neighbour_differences(pixels, width), first, last)
-
-
-class _Differences:
-    """Takes blocks in window order, and adds the pairs that straddle the edge between two."""
-
-    def __init__(self, bands: int) -> None:
-        self.moments = Moments.empty(bands)
-        self._previous: _Summary | None = None
-
-    def add(self, block: _Summary) -> None:
-        left, self._previous = self._previous, block
-        self.moments = self.moments.merge(block.inside)
-        if left and (left.window.right, left.window.top) == (block.window.left, block.window.top):
-            across = Pixels.of(block.first_column - left.last_column)
-            self.moments = self.moments.merge(across.moments())
-
-
-def _within(scene: Scene, area: AreaLike, run: Run) -> Scene:
+def _within(scene: Scene, area: AreaLike | None, run: Run) -> Scene:
     """A uniform surface, such as a lake, is often just what AREA and MASK leave out."""
     region = Region(Imagery((), area=Area.of(area, "NOISE_AREA")), scene.stack, scene.grid)
     run.files.protect(region.paths)
     return replace(scene, region=region, clip=False)
+
+
+def _dark_frame(scene: Scene, raster: SourceLike, run: Run) -> Scene:
+    """The scene's bands in a dark frame, where 0 is a value like any other."""
+    imagery = Imagery(raster, nodata="none")
+    offered = Stack.open(imagery.sources)
+    count = scene.history().input_band_count
+    try:
+        order, _ = pair_bands(scene.bands, offered.bands, count)
+    except PcaError as error:
+        raise PcaError(
+            f"The {len(offered.bands)} bands of NOISE_RASTER do not match the {count} of the "
+            "input: give a dark frame from the same instrument, with the same bands."
+        ) from error
+    dark = Scene.of(offered.select(order), imagery, offered)
+    run.files.protect(dark.paths)
+    return dark

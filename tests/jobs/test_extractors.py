@@ -11,6 +11,7 @@ from sklearn.decomposition import FastICA
 from raster_pca.core.arrays import transform
 from raster_pca.core.errors import Cancelled, PcaError
 from raster_pca.core.methods import osp as core_osp
+from raster_pca.core.methods.mnf import MnfDetails
 from raster_pca.jobs.apply import apply
 from raster_pca.jobs.common.outputs import Outputs
 from raster_pca.jobs.features import sampled as features
@@ -148,7 +149,7 @@ def test_mnf_of_jasper_ridge_agrees_with_spectral_python(tmp_path):
     (path,) = data("jasper-ridge/*.bsq")
     image = read_raster(path).transpose(1, 2, 0)
     theirs = spectral.mnf(spectral.calc_stats(image), spectral.noise_from_diffs(image, "right"))
-    model = mnf(path, Outputs(tmp_path / "out.tif", components=10)).model
+    model = mnf(path, Outputs(tmp_path / "out.tif", components=10), noise="differences").model
     np.testing.assert_allclose(model.eigenvalues, theirs.napc.eigenvalues.real, rtol=1e-7)
     expected = theirs.reduce(image, num=10).real.transpose(2, 0, 1)
     assert_images(np.abs(read_raster(tmp_path / "out.tif")), np.abs(expected))
@@ -157,8 +158,8 @@ def test_mnf_of_jasper_ridge_agrees_with_spectral_python(tmp_path):
 def test_mnf_counts_pairs_across_block_edges_but_not_across_the_areas(scene, small_blocks):
     path, cube, _ = scene
     inside = cube[:, 10:90, 40:110]
-    model = mnf(Imagery(path, area=box(40, 10, 110, 90))).model
-    assert model.details["noise_pairs"] == valid_table(np.diff(inside, axis=2)).shape[1]
+    model = mnf(Imagery(path, area=box(40, 10, 110, 90)), noise="differences").model
+    assert MnfDetails.of(model).noise_pairs == valid_table(np.diff(inside, axis=2)).shape[1]
     np.testing.assert_allclose(model.eigenvalues, mnf_eigenvalues(inside, inside), rtol=1e-7)
 
 

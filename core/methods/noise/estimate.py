@@ -36,6 +36,17 @@ class Noise:
     row_stripes: int = 0  # how many independent patterns of stripes it includes
     column_stripes: int = 0
 
+    @property
+    def sentence(self) -> str:
+        count = f"{self.moments.count:,.0f}"
+        source = {
+            REGRESSION: f"what the other bands cannot predict of each band, in {count} pixels",
+            DARK_FRAME: f"the variation in {count} pixels of a dark frame",
+        }.get(self.method, f"taken from the differences in {count} pairs of pixels side by side")
+        stripes = {"rows": self.row_stripes, "columns": self.column_stripes}
+        along = " and ".join(name for name, patterns in stripes.items() if patterns)
+        return f"Noise is {source}." + f" Stripes along the {along} count as noise." * bool(along)
+
 
 def check_choice(noise: str) -> None:
     if noise not in NOISES:
@@ -46,14 +57,12 @@ def estimated_noise(moments: Moments, neighbours: Neighbours | None, choice: str
     """As NOISE chooses. A table of pixels has no `neighbours`."""
     check_enough(moments)
     noise = regression_noise(moments, neighbours) if choice == AUTO else None
-    return noise or difference_noise(neighbours, independent=len(_independent_bands(moments)))
+    return noise or difference_noise(moments, neighbours)
 
 
-def difference_noise(neighbours: Neighbours | None, independent: int) -> Noise:
-    """Half the covariance of the differences between pixels side by side (Green and others 1988).
-
-    `independent` is the number of ways in which the bands vary.
-    """
+def difference_noise(moments: Moments, neighbours: Neighbours | None) -> Noise:
+    """Half the covariance of differences between pixels side by side (Green and others 1988)."""
+    bands, independent = len(moments.mean), len(_independent_bands(moments))
     if neighbours is None:
         raise PcaError(
             f"The noise of {independent} independent bands cannot be estimated from this table: "
@@ -62,17 +71,22 @@ def difference_noise(neighbours: Neighbours | None, independent: int) -> Noise:
     differences = neighbours.differences
     if differences.count <= independent:
         raise PcaError(
-            f"The noise of {len(differences.mean)} bands cannot be estimated from "
-            f"{differences.count:g} pairs of valid pixels side by side: enlarge NOISE_AREA, AREA "
-            "or MASK, or use fewer BANDS."
+            f"The noise of {bands} bands cannot be estimated from {differences.count:g} pairs of "
+            "valid pixels side by side: use more pixels (NOISE_AREA, NOISE_RASTER, AREA, MASK), "
+            "or use fewer BANDS."
         )
-    bands = len(differences.mean)
     return Noise(DIFFERENCES, differences.rescaled(np.full(bands, 0.5**0.5), np.zeros(bands)))
 
 
-def dark_frame_noise(dark: Moments, scene: Moments) -> Noise:
+def dark_frame_noise(dark: Moments) -> Noise:
     """All that varies in a dark frame is noise, the fixed pattern of the detector too."""
     bands = len(dark.mean)
+    few = dark.count < _PIXELS_PER_BAND * bands
+    comoment = np.diag(np.diag(dark.comoment)) if few else dark.comoment
+    return Noise(DARK_FRAME, Moments(dark.count, np.zeros(bands), comoment))
+
+
+def check_dark_frame(dark: Moments, scene: Moments) -> None:
     if dark.count < _SPARE_PIXELS or not dark.deviation.any():
         raise PcaError(
             f"NOISE_RASTER has {dark.count:g} valid pixels, but at least {_SPARE_PIXELS} that "
@@ -83,9 +97,6 @@ def dark_frame_noise(dark: Moments, scene: Moments) -> Noise:
             "NOISE_RASTER varies more than the input does, so it is not the input's noise: give "
             "a dark frame in the input's units, with the same scale factor."
         )
-    few = dark.count < _PIXELS_PER_BAND * bands
-    comoment = np.diag(np.diag(dark.comoment)) if few else dark.comoment
-    return Noise(DARK_FRAME, Moments(dark.count, np.zeros(bands), comoment))
 
 
 def regression_noise(moments: Moments, neighbours: Neighbours | None) -> Noise | None:

@@ -35,7 +35,9 @@ class Lines:
         self.counts[start : start + len(part.counts)] += part.counts
 
 
-class _Block(NamedTuple):
+class Summary(NamedTuple):
+    """Of one block."""
+
     top: int
     left: int
     differences: Moments
@@ -48,14 +50,17 @@ class Neighbours:
     """The differences between pixels side by side, and the sums of the rows and the columns.
 
     Only every `step`-th pixel of a column or a row is summed, and only every `step`-th row is
-    differenced. The result does not depend on how the image is cut into blocks.
+    differenced. Without `lines`, the sums stay empty. The result does not depend on how the
+    image is cut into blocks.
     """
 
-    def __init__(self, bands: int, shape: tuple[int, int], step: int = 1) -> None:
+    def __init__(
+        self, bands: int, shape: tuple[int, int], step: int = 1, lines: bool = True
+    ) -> None:
         self.differences = Moments.empty(bands)
-        self.rows, self.columns = (Lines.empty(bands, lines) for lines in shape)
-        self._step = step
-        self._previous: _Block | None = None
+        self.rows, self.columns = (Lines.empty(bands, count) for count in shape)
+        self._step, self._lines = step, lines
+        self._previous: Summary | None = None
 
     @classmethod
     def of(cls, pixels: Pixels, shape: tuple[int, int], step: int = 1) -> Neighbours:
@@ -66,7 +71,7 @@ class Neighbours:
 
     def summarise(
         self, pixels: Pixels, shape: tuple[int, int], top: int = 0, left: int = 0
-    ) -> _Block:
+    ) -> Summary:
         """Threads may summarise different blocks at once."""
         image, valid = pixels.stored.reshape(-1, *shape), pixels.valid.reshape(shape)
         rows, columns = (slice(-start % self._step, None, self._step) for start in (top, left))
@@ -76,7 +81,9 @@ class Neighbours:
         sides = slice(0, None, shape[1]), slice(shape[1] - 1, None, shape[1])
         with np.errstate(all="ignore"):  # pixels that are not valid may hold anything
             edges = [np.where(thinned.valid[side], thinned.values(side), np.nan) for side in sides]
-        return _Block(
+        if not self._lines:
+            rows = columns = slice(0)
+        return Summary(
             top,
             left,
             neighbour_differences(thinned, shape[1]),
@@ -85,7 +92,7 @@ class Neighbours:
             _summed(pixels, image[:, rows], valid[rows], axis=0),
         )
 
-    def add(self, block: _Block) -> None:
+    def add(self, block: Summary) -> None:
         """Blocks come row by row, so the pairs that straddle the edge between two are found."""
         before, self._previous = self._previous, block
         self.differences = self.differences.merge(block.differences)

@@ -7,7 +7,9 @@ from scipy.linalg import eigh
 from raster_pca.core.arrays import invert, transform
 from raster_pca.core.bands.band import numbered_bands
 from raster_pca.core.errors import PcaError
-from raster_pca.core.methods.mnf import minimum_noise_fraction, neighbour_differences
+from raster_pca.core.methods.mnf import MnfDetails, minimum_noise_fraction
+from raster_pca.core.methods.noise.estimate import estimated_noise
+from raster_pca.core.methods.noise.neighbours import Neighbours, neighbour_differences
 from raster_pca.core.statistics.pixels import Pixels
 from support import assert_images, correlated_cube
 
@@ -18,8 +20,8 @@ def smooth_cube(seed=0):
 
 def fit(cube):
     pixels = Pixels.of(cube.reshape(len(cube), -1))
-    differences = neighbour_differences(pixels, cube.shape[2])
-    return minimum_noise_fraction(pixels.moments(), differences, numbered_bands(len(cube)))
+    noise = estimated_noise(pixels.moments(), Neighbours.of(pixels, cube.shape[1:]), "differences")
+    return minimum_noise_fraction(pixels.moments(), noise, numbered_bands(len(cube)))
 
 
 def covariance(cube):
@@ -33,7 +35,7 @@ def test_it_solves_the_generalised_eigenproblem(seed):
     values, vectors = eigh(covariance(cube), covariance(np.diff(cube, axis=2)) / 2)
     model = fit(cube)
     np.testing.assert_allclose(model.eigenvalues, values[::-1], rtol=1e-9)
-    np.testing.assert_allclose(model.details["snr"], values[::-1] - 1, atol=1e-7)
+    np.testing.assert_allclose(MnfDetails.of(model).snr, values[::-1] - 1, atol=1e-7)
     np.testing.assert_allclose(np.abs(model.weights), np.abs(vectors.T[::-1]), atol=1e-9)
     assert (model.weights.max(axis=1) == np.abs(model.weights).max(axis=1)).all()
     assert_images(invert(model, transform(model, cube)), cube, 1e-11)
@@ -76,7 +78,7 @@ def test_a_band_without_noise_comes_first_and_stays_finite():
     cube = np.concatenate([smooth_cube(), stripes])
     model = fit(cube)
     scores = transform(model, cube)
-    assert model.details["noise_free_components"] == 1
+    assert MnfDetails.of(model).noise_free_components == 1
     assert np.corrcoef(scores[0].ravel(), stripes.ravel())[0, 1] == pytest.approx(1)
     assert_images(invert(model, scores), cube, 1e-10)
 

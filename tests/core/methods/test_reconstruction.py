@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from raster_pca.core.arrays import fit
 from raster_pca.core.errors import PcaError
 from raster_pca.core.methods.decorrelation import decorrelation, telling_bands
-from raster_pca.core.methods.reconstruction import band_errors, components_to_keep, rebuild
+from raster_pca.core.methods.reconstruction import band_errors, chosen_gains, rebuild
 from raster_pca.core.statistics.pixels import Pixels
 from support import correlated_cube, svd_pca
 
@@ -23,10 +23,11 @@ def table(bands=5, seed=0):
 def test_the_error_equals_the_dropped_eigenvalues(seed, kept):
     values, kept = table(seed=seed), sorted(kept)
     model, count = fit(values.T), values.shape[1]
-    parts = rebuild(model, kept, Pixels.of(values), ALL)
+    gains = chosen_gains(model, ",".join(str(index + 1) for index in kept))
+    parts = rebuild(model, gains, Pixels.of(values), ALL)
     dropped = np.delete(svd_pca(values)[0], kept).sum() * (count - 1) / count
     assert 5 * np.mean(parts["error"].astype(float) ** 2) == pytest.approx(dropped, rel=1e-6)
-    assert np.sum(band_errors(model, kept, model.moments) ** 2) == pytest.approx(dropped, rel=1e-9)
+    assert np.sum(band_errors(model, gains, model.moments) ** 2) == pytest.approx(dropped, rel=1e-9)
     np.testing.assert_allclose(parts["restored"] + parts["difference"], values, rtol=1e-6)
 
 
@@ -38,31 +39,21 @@ def test_an_oblique_model_on_other_pixels_gives_their_own_error():
     scores = mixing @ centred
     scores[2:] = 0
     expected = centred - np.linalg.solve(mixing, scores)
-    found = rebuild(model, [0, 1], Pixels.of(other), ALL)["difference"]
+    found = rebuild(model, chosen_gains(model, "1-2"), Pixels.of(other), ALL)["difference"]
     np.testing.assert_allclose(found, expected, atol=1e-3)
-    errors = band_errors(model, [0, 1], Pixels.of(other).moments())
+    errors = band_errors(model, chosen_gains(model, "1-2"), Pixels.of(other).moments())
     np.testing.assert_allclose(errors, np.sqrt(np.mean(expected**2, axis=1)))
 
 
 def test_unit_length_spectra_get_their_length_back():
     values = table()
-    parts = rebuild(fit(values.T, normalize=True), range(5), Pixels.of(values), ["restored"])
+    parts = rebuild(fit(values.T, normalize=True), np.ones(5), Pixels.of(values), ["restored"])
     np.testing.assert_allclose(parts["restored"], values, rtol=1e-6)
 
 
-def test_the_default_keeps_a_faint_material_of_a_cube_and_drops_the_noise():
-    random = np.random.default_rng(0)
-    signal = random.normal(size=(60, 4)) * [100, 30, 3, 1] @ random.normal(size=(4, 5000))
-    model = fit((signal + 0.2 * random.normal(size=signal.shape)).T)
-    assert model.count_to_keep(variance=99) == 2
-    assert components_to_keep(model) == [0, 1, 2, 3]
-
-
-def test_the_default_is_never_a_copy_and_two_choices_are_refused():
-    model = fit(np.random.default_rng(0).normal(size=(500, 3)))
-    assert components_to_keep(model) == [0, 1]
+def test_two_choices_are_refused():
     with pytest.raises(PcaError, match="both set"):
-        components_to_keep(model, "1", 90)
+        chosen_gains(fit(table().T), "1", 90)
 
 
 @given(st.integers(0, 999), st.booleans())

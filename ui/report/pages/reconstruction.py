@@ -8,6 +8,7 @@ import numpy as np
 
 from ....core.bands.band import number_ranges
 from ....core.colours import BLUE, GREY, VERMILION
+from ....core.methods.noise.estimate import Noise
 from ....core.methods.reconstruction import DIFFERENCE, ERROR, RESTORED, rebuild
 from ....core.statistics.pixels import Pixels
 from ....jobs.reconstruct import Reconstruction
@@ -23,6 +24,8 @@ from ..provenance import provenance_section, subtitle
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+_DROPPED_SHOWN = 5
+
 
 def reconstruction_page(result: Reconstruction) -> Page:
     model, preview = result.model, result.survey.preview
@@ -34,6 +37,8 @@ def reconstruction_page(result: Reconstruction) -> Page:
         f"{significant(result.error)}, at a compression of {result.compression:.1f} : 1."
     )
     summary: list[Item] = [Text(lead, "lead")]
+    if result.noise:
+        summary = _denoising_summary(result, result.noise)
     if model.normalize:
         note = (
             "The model is of unit-length spectra, and so is this report. In the rasters, each "
@@ -42,21 +47,52 @@ def reconstruction_page(result: Reconstruction) -> Page:
         summary.append(Text(note, "note"))
     pixels = Pixels.of(preview.values)
     if pixels.valid.any():
-        parts = rebuild(model, result.kept, pixels, (RESTORED, DIFFERENCE, ERROR))
+        parts = rebuild(model, result.gains, pixels, (RESTORED, DIFFERENCE, ERROR))
         images = {name: its.reshape(-1, *preview.image.shape[1:]) for name, its in parts.items()}
         summary += [_maps(result, images), _spectra(result, parts)]
-    trade_off: list[Item] = [component_figures.scree(model), tables.variance_table(model)]
-    if result.saved_model:
-        note = "These figures are for the pixels that the saved model was fitted on."
-        trade_off.insert(0, Text(note, "note"))
     facts = [("Model", model.method), ("Components kept", kept)]
     sections = [
         Section("Summary", summary),
-        Section("Error against compression", trade_off),
+        _gains(result) if result.noise else _trade_off(result),
         Section("Error by band", [_band_table(result)]),
         provenance_section(result.history, result.survey.moments.count, facts),
     ]
     return Page("Reconstruction", subtitle(result.history), sections)
+
+
+def _denoising_summary(result: Reconstruction, noise: Noise) -> list[Item]:
+    deviations = noise.moments.deviation
+    noisiest = np.argsort(-deviations / result.survey.moments.divisor)[:3]
+    lead = (
+        f"Noise was removed from {len(result.bands)} bands, which were rebuilt from "
+        f"{len(result.kept)} of {result.model.component_count} components. What was taken out has "
+        f"a root mean square of {significant(result.error)}; the noise was estimated at "
+        f"{significant(float(np.sqrt(np.mean(deviations**2))))}."
+    )
+    names = ", ".join(result.bands[index].name for index in noisiest)
+    worst = f"The bands with the most noise for their contrast are {names}."
+    return [Text(lead, "lead"), Text(f"{noise.sentence} {worst}")]
+
+
+def _gains(result: Reconstruction) -> Section:
+    shown = result.gains[: result.kept[-1] + 1 + _DROPPED_SHOWN]
+
+    def draw(figure: Figure) -> None:
+        axes = figure.subplots()
+        axes.plot(np.arange(1, len(shown) + 1), 100 * shown, "o-", color=BLUE, markersize=3.5)
+        axes.set(xlabel=f"{result.model.prefix} component", ylabel="Kept (%)", ylim=(-4, 104))
+        axes.locator_params(axis="x", integer=True)
+
+    caption = "Each component is kept as far as it is signal. Those not shown are dropped."
+    return Section("What was kept", [Picture("components-kept", caption, draw, 2.4)])
+
+
+def _trade_off(result: Reconstruction) -> Section:
+    items: list[Item] = [component_figures.scree(result.model), tables.variance_table(result.model)]
+    if result.saved_model:
+        note = "These figures are for the pixels that the saved model was fitted on."
+        items.insert(0, Text(note, "note"))
+    return Section("Error against compression", items)
 
 
 def _maps(result: Reconstruction, images: dict[str, np.ndarray]) -> Picture:
@@ -97,7 +133,10 @@ def _spectra(result: Reconstruction, parts: dict[str, np.ndarray]) -> Picture:
             axis.line(axes, parts[RESTORED][:, pixel], color=BLUE, label="Reconstruction")
             axes.set(title=title, ylabel="Band value")
         plots[0].legend(fontsize=7.5)
-        axis.line(plots[2], result.band_errors, color=VERMILION)
+        axis.line(plots[2], result.band_errors, color=VERMILION, label="Taken out")
+        if result.noise:
+            axis.line(plots[2], result.noise.moments.deviation, color=GREY, label="Noise")
+            plots[2].legend(fontsize=7.5)
         plots[2].set(title="Error by band", ylabel="RMS error")
         plots[2].set_ylim(bottom=0)
         for axes in plots:

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from .....core.colours import BLUE, GREY, VERMILION
-from .....core.methods.mnf import noise_free_warning, snr_text
+from .....core.methods.mnf import MnfDetails, noise_free_warning, noise_of, snr_text
+from .....core.methods.noise.estimate import DIFFERENCES
 from .....core.model.linear import Model
 from .....raster.engine.preview import Preview
 from ....wording import fixed
@@ -25,15 +26,20 @@ _MOST_DRAWN = 60
 
 
 def mnf_page(model: Model, preview: Preview | None = None) -> Page:
-    snr = np.array(model.details["snr"])
-    clear = int(np.sum(snr > 1))
+    details = MnfDetails.of(model)
+    snr = np.array(details.snr)
     lead = (
-        f"Signal outweighs noise (SNR above 1) in {clear} of {len(snr)} components. Components "
-        "are ranked by SNR, and noise has a variance of 1 in each. Fine texture counts as noise "
-        "unless NOISE_AREA marks a uniform surface."
+        f"Signal outweighs noise (SNR above 1) in {np.sum(snr > 1)} of {len(snr)} components. "
+        "Components are ranked by SNR, and noise has a variance of 1 in each."
     )
-    items: list[Item] = [Text(lead)]
-    if model.details["noise_free_components"]:
+    items: list[Item] = [Text(f"{lead} {noise_of(model).sentence}")]
+    if details.noise_method == DIFFERENCES and not details.noise_given:
+        note = (
+            "Such differences take fine texture for noise, and miss stripes along the rows. "
+            "Dropping components by this SNR can remove real detail."
+        )
+        items.append(Text(note, "note"))
+    if details.noise_free_components:
         items.append(Text(noise_free_warning(model), "warning"))
     items += [_figure(model, snr), _table(model, snr)]
     section = Section("Signal and noise", items)
@@ -53,7 +59,9 @@ def _figure(model: Model, snr: np.ndarray) -> Picture:
         components.locator_params(axis="x", integer=True)
         axis = BandAxis(model.bands)
         axis.line(bands, model.moments.deviation, color=BLUE, label="Scene")
-        axis.line(bands, np.array(model.details["noise_deviation"]), color=VERMILION, label="Noise")
+        axis.line(
+            bands, np.array(MnfDetails.of(model).noise_deviation), color=VERMILION, label="Noise"
+        )
         axis.label(bands)
         bands.set_ylabel("Standard deviation")
         for axes in (components, bands):

@@ -24,9 +24,10 @@ class Merge(Algorithm):
     GROUP = COMPONENTS
     TAGS = tr("pool, combine, mosaic, tiles, several scenes, dates, eigenvector")
     HELP = tr(
-        "Pools saved PCA or MNF models into the one that all their pixels together would give. Use it "
-        "for a mosaic or a series of dates: fit each scene without writing components, merge the "
-        "models, then apply the result to every scene, and tones are comparable throughout.\n\n"
+        "Pools saved PCA or MNF models into the one that all their pixels together would give. "
+        "Use it for a mosaic or a series of dates: fit each scene without writing components, "
+        "merge the models, then apply the result to every scene, and tones are comparable "
+        "throughout.\n\n"
         "No raster is read again. The models must have the same bands, in any order, and the same "
         "settings. Where scenes overlap, the overlap counts twice."
     )

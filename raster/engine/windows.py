@@ -37,8 +37,11 @@ class Tiling:
         ]
 
 
-def window_shape(parts: Sequence[Part], extent: Window) -> tuple[int, int]:
-    """The columns and rows that decode the fewest blocks twice, near the target size."""
+def window_shape(parts: Sequence[Part], extent: Window, results: int = 0) -> tuple[int, int]:
+    """The columns and rows that decode the fewest blocks twice, near the target size.
+
+    Where a pixel gives more `results` than it has bands, they decide the size.
+    """
     blocks: Counter[tuple[int, int, bool]] = Counter()
     for part in parts:
         ratio = part.placement.ratio
@@ -54,7 +57,7 @@ def window_shape(parts: Sequence[Part], extent: Window) -> tuple[int, int]:
     values_per_pixel = sum(blocks.values())
 
     def cost(shape: tuple[int, int]) -> tuple[float, float]:
-        values = shape[0] * shape[1] * values_per_pixel
+        values = shape[0] * shape[1] * max(values_per_pixel, results)
         decoded = sum(
             weight
             * _repeats(shape[0], columns, extent.width, on_edge)

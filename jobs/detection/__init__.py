@@ -1,0 +1,1 @@
+"""Finding the unusual, and finding given materials."""

@@ -32,8 +32,15 @@ class PcaProvider(QgsProcessingProvider):
             for example in example_models():
                 self.addAlgorithm(example)
 
+    # QGIS 3 asks the first two, and QGIS 4 the other two.
     def supportedOutputRasterLayerExtensions(self) -> list[str]:
         return list(DRIVERS)
 
     def defaultRasterFileExtension(self) -> str:
         return "tif"
+
+    def supportedOutputRasterLayerFormatAndExtensions(self) -> list[tuple[str, str]]:
+        return [(driver, extension) for extension, driver in DRIVERS.items()]
+
+    def defaultRasterFileFormat(self) -> str:
+        return DRIVERS[self.defaultRasterFileExtension()]

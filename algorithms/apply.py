@@ -15,6 +15,7 @@ from .common.call import Call
 
 
 class Apply(Algorithm):
+    PAGE = "pca"
     ID = "apply"
     TITLE = tr("Apply a model")
     GROUP = COMPONENTS

@@ -20,6 +20,7 @@ from .common.call import Call
 
 
 class ChangeDetection(Algorithm):
+    PAGE = "change"
     ID = "change"
     TITLE = tr("Change detection")
     GROUP = CHANGE

@@ -25,6 +25,7 @@ _VIRIDIS = ("#440154", "#3b528b", "#21918c", "#5ec962", "#fde725")
 
 
 class Classify(Algorithm):
+    PAGE = "classification"
     ID = "classify"
     TITLE = tr("Unsupervised classification (ICA mixture)")
     GROUP = HYPERSPECTRAL

@@ -19,6 +19,7 @@ from .common.call import Call
 
 
 class Contributions(Algorithm):
+    PAGE = "reading-components"
     ID = "contributions"
     TITLE = tr("Band contributions and signs")
     GROUP = INTERPRETATION

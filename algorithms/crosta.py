@@ -25,6 +25,7 @@ _CAUTION = tr(
 
 
 class Crosta(Algorithm):
+    PAGE = "alteration"
     ID = "crosta"
     TITLE = tr("Map one mineral group (Crosta)")
     GROUP = GEOLOGY
@@ -99,6 +100,7 @@ class Crosta(Algorithm):
 
 
 class Alteration(Algorithm):
+    PAGE = "alteration"
     ID = "alteration"
     TITLE = tr("Alteration map (hydroxyl and iron oxide)")
     GROUP = GEOLOGY

@@ -16,6 +16,7 @@ from .common.call import Call
 
 
 class Decorrelate(Algorithm):
+    PAGE = "reconstruction"
     ID = "decorrelate"
     TITLE = tr("Decorrelation stretch")
     GROUP = COMPONENTS

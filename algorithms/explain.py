@@ -20,6 +20,7 @@ from .common.call import Call
 
 
 class Explain(Algorithm):
+    PAGE = "reading-components"
     ID = "explain"
     TITLE = tr("Explain pixels")
     GROUP = INTERPRETATION

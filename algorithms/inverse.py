@@ -16,6 +16,7 @@ from .common.call import Call
 
 
 class Inverse(Algorithm):
+    PAGE = "pca"
     ID = "inverse"
     TITLE = tr("Inverse transform")
     GROUP = COMPONENTS

@@ -19,6 +19,7 @@ from .common.call import Call
 
 
 class Merge(Algorithm):
+    PAGE = "pca"
     ID = "merge"
     TITLE = tr("Merge models")
     GROUP = COMPONENTS

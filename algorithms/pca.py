@@ -47,6 +47,7 @@ class _Pca(Algorithm):
 
 
 class UnstandardizedPca(_Pca):
+    PAGE = "pca"
     ID = "unstandardized"
     TITLE = tr("Unstandardized PCA (covariance)")
     LAYER = tr("PCA")
@@ -62,6 +63,7 @@ class UnstandardizedPca(_Pca):
 
 
 class StandardizedPca(_Pca):
+    PAGE = "pca"
     ID = "standardized"
     TITLE = tr("Standardized PCA (correlation)")
     LAYER = tr("standardized PCA")

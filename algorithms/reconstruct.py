@@ -19,6 +19,7 @@ from .common.call import Call
 
 
 class Reconstruct(Algorithm):
+    PAGE = "reconstruction"
     ID = "reconstruct"
     TITLE = tr("Reconstruct (denoise, compress)")
     GROUP = COMPONENTS

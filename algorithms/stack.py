@@ -33,6 +33,7 @@ class _VrtDestination(QgsProcessingParameterRasterDestination):
 
 
 class StackProduct(Algorithm):
+    PAGE = "input"
     ID = "stack"
     TITLE = tr("Open a Landsat or Sentinel-2 product")
     GROUP = PREPARATION

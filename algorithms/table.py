@@ -30,6 +30,7 @@ _DECIMAL_MARKS = {AUTO: "", "point": ".", "comma": ","}
 
 
 class Table(Algorithm):
+    PAGE = "tables"
     ID = "table"
     TITLE = tr("PCA of a table or spectral library")
     GROUP = COMPONENTS

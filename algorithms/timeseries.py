@@ -18,6 +18,7 @@ from .common.call import Call
 
 
 class TimeSeries(Algorithm):
+    PAGE = "time-series"
     ID = "timeseries"
     TITLE = tr("Time series PCA")
     GROUP = CHANGE

@@ -3,7 +3,6 @@
 import atexit
 import json
 import os
-import resource
 import shutil
 import signal
 import tempfile
@@ -21,17 +20,19 @@ SHARED = Path(os.environ.get("RASTER_PCA_SHARED", ROOT.parent / "shared"))
 @cache
 def _links():
     """The shared folder as links, so that statistics files that QGIS writes land elsewhere."""
+    if os.name == "nt":  # no QGIS runs there, and links need a privilege
+        return SHARED.resolve()
     folder = tempfile.TemporaryDirectory()
     shutil.copytree(SHARED.resolve(), folder.name, copy_function=os.symlink, dirs_exist_ok=True)
     atexit.register(folder.cleanup)
-    return folder
+    return Path(folder.name)
 
 
 def shared(pattern):
     """The sorted paths under the shared folder that match."""
     if not SHARED.is_dir() and not os.environ.get("CI"):
         pytest.skip(f"needs the real test data in {SHARED}")
-    paths = sorted(map(str, Path(_links().name).glob(pattern)))
+    paths = sorted(map(str, _links().glob(pattern)))
     assert paths, f"nothing matches {pattern} in {SHARED}"
     return paths
 
@@ -48,6 +49,7 @@ def published(table_id):
 @contextmanager
 def disk_full_at(size):
     """No file can grow beyond this many bytes."""
+    resource = pytest.importorskip("resource", reason="Windows cannot limit the size of files")
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     handler = signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
     resource.setrlimit(resource.RLIMIT_FSIZE, (size, limits[1]))

@@ -2,21 +2,18 @@
 
 from __future__ import annotations
 
-import glob
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from ..core.bands.band import Band, nearest_band
 from ..raster.resources import render
-from ..raster.write.sidecars import STYLE_MARK, is_our_style
+from ..raster.write.sidecars import STYLE_MARK
 from ..raster.write.staging import Staging
 from ..raster.write.writer import WrittenRaster
 
 _STRETCH_PERCENTILES = (2, 98)
-_NOT_LAYERS = (".qml", ".xml", ".aux", ".rrd", ".sta", ".hdr", ".tfw", ".prj", ".json", ".html")
 _BRIGHT_LAND = 0.3
 _TRUE_COLOUR = ((660, 620, 700), (555, 520, 600), (480, 440, 515))
 
@@ -81,14 +78,7 @@ def true_colour(bands: Sequence[Band]) -> list[int]:
 
 
 def save_style(files: Staging, raster_path: str, style: str) -> None:
-    """Put the style beside the raster, where QGIS finds it whenever the file is opened."""
-    sidecar = Path(raster_path).with_suffix(".qml")
-    # scene.qml may be the user's own style for scene.img, which a new scene.tif must not replace.
-    beside = sidecar.parent.glob(f"{glob.escape(sidecar.stem)}.*")
-    namesakes = {file.suffix.lower() for file in beside if file.stem == sidecar.stem}
-    others = namesakes - {Path(raster_path).suffix.lower(), *_NOT_LAYERS}
-    if others and sidecar.is_file() and not is_our_style(sidecar):
-        return
+    """Put the style beside the raster, where QGIS finds it, unless the user has one there."""
     with files.writing(raster_path) as staged:
         staged.with_suffix(".qml").write_text(style, encoding="utf-8")
 

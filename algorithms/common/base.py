@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from typing import Any, ClassVar, NamedTuple, Union
 
@@ -21,6 +21,8 @@ from ...raster.credentials import without_secrets
 from ...raster.resources import ICON
 from ...ui.translation import tr
 from .call import Call
+from .loading import arrange
+from .manual import page_address
 
 Declaration = Union[QgsProcessingParameterDefinition, QgsProcessingOutputDefinition]
 
@@ -44,6 +46,8 @@ class Algorithm(QgsProcessingAlgorithm):
     GROUP: ClassVar[Group]
     HELP: ClassVar[str]  # paragraphs: what it does, when to use it, how to read the result
     TAGS: ClassVar[str]  # separated by commas
+    PAGE: ClassVar[str]  # the page in docs that the Help button opens, without ".md"
+    LAYERS: ClassVar[Sequence[str]] = ()  # outputs in the order of their layers, top to bottom
 
     def declare(self) -> Iterable[Declaration]:
         """Parameters in the dialog's order, and outputs that are not destinations."""
@@ -70,6 +74,9 @@ class Algorithm(QgsProcessingAlgorithm):
 
     def shortHelpString(self) -> str:
         return self.HELP
+
+    def helpUrl(self) -> str:
+        return page_address(self.PAGE)
 
     def tags(self) -> list[str]:
         return ["pca", *(tag.strip() for tag in self.TAGS.split(","))]
@@ -115,8 +122,10 @@ class Algorithm(QgsProcessingAlgorithm):
     ) -> dict[str, Any]:
         try:
             call = Call(self, parameters, context, feedback or QgsProcessingFeedback())
+            call.run.feedback.info(tr("To repeat this run: {}").format(call.command()))
             with call.run:
                 results = self.execute(call)
+            arrange(context, call.destinations, self.LAYERS)
             if not call.destinations:
                 names = ", ".join(each.name() for each in self.destinationParameterDefinitions())
                 call.run.feedback.warn(tr("Nothing was saved: set one of {}.").format(names))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shlex
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -15,6 +14,7 @@ from qgis.core import (
     QgsProcessingFeedback,
     QgsProcessingParameterFeatureSource,
     QgsProcessingParameterRasterDestination,
+    QgsProject,
     QgsProperty,
 )
 from qgis.PyQt.QtCore import QVariant
@@ -25,19 +25,22 @@ from ...raster.credentials import without_secrets
 from ...raster.engine.run import Run
 from ...raster.geometry.area import Area
 from ...raster.read.source import Source
+from ...raster.write.staging import Staging
 from ...ui.layers import apply_style
 from ...ui.styles import save_style
+from .command import repeating
 from .feedback import ProcessingFeedback
 from .layers import (
     RasterListParameter,
     RasterParameter,
-    Styler,
     area_of,
     as_list,
     beyond_the_file,
     layer_path,
     raster_source,
 )
+from .loading import when_loaded
+from .open_layers import OpenLayers
 
 _TAKE_LAYERS = RasterListParameter, RasterParameter, QgsProcessingParameterFeatureSource
 
@@ -57,6 +60,7 @@ class Call:
         self.context = context
         self.destinations = self._destinations()  # paths by name; skipped outputs are absent
         self.run = Run(ProcessingFeedback(feedback), command=self.command(shareable=True))
+        self.run.files = Staging(OpenLayers(context.project() or QgsProject.instance()))
 
     def declares(self, name: str) -> bool:
         return self.algorithm.parameterDefinition(name) is not None
@@ -96,6 +100,12 @@ class Call:
         self.run.files.protect([layer_path(self._value(name), self.context).partition("|")[0]])
         return source
 
+    def vector_sources(self) -> list[str]:
+        """The data source of every vector input."""
+        inputs = self.algorithm.parameterDefinitions()
+        values = [self._value(each.name()) for each in inputs if each.type() == "source"]
+        return [layer_path(value, self.context) for value in values if value is not None]
+
     def area(self, name: str) -> Area | None:
         source = self.features(name)
         return None if source is None else Area.of(area_of(source), name)
@@ -110,7 +120,7 @@ class Call:
         path = self.destinations[name]
         if self.context.willLoadLayerOnCompletion(path):
             details = self.context.layerToLoadOnCompletionDetails(path)
-            details.setPostProcessor(Styler(restyle))
+            when_loaded(details, restyle)  # Processing ignores a .qml beside a result
             unnamed = details.name in ("", self.algorithm.parameterDefinition(name).description())
             if title and unnamed:
                 details.name = title
@@ -159,8 +169,8 @@ class Call:
                 values = [p for p in [self.destinations.get(name, value)] if isinstance(p, str)]
             elif isinstance(definition, _TAKE_LAYERS):
                 values = [layer_path(layer, self.context) for layer in as_list(value)]
-                settings = {beyond_the_file(layer, self.context) for layer in as_list(value)}
-                unsaid += [f"{name}: {setting}" for setting in sorted(settings - {""})]
+                beyond = {beyond_the_file(layer, self.context) for layer in as_list(value)}
+                unsaid += [f"{name}: {setting}" for setting in sorted(beyond - {""})]
             elif value is None or value == definition.defaultValue():
                 values = []
             else:
@@ -168,7 +178,5 @@ class Call:
                 is_path = kind in ("multilayer", "file")
             said += [(name, without_secrets(text), is_path) for text in values]
         short = short_names([text for _, text, is_path in said if is_path and shareable])
-        words = ["qgis_process", "run", f"pca:{self.algorithm.name()}", "--"]
-        words += [f"{name}={short.get(text, text)}" for name, text, _ in said]
-        remark = f"  # Also used, but not in this line: {'; '.join(unsaid)}" if unsaid else ""
-        return shlex.join(words) + remark
+        settings = [f"{name}={short.get(text, text)}" for name, text, _ in said]
+        return repeating(self.algorithm.name(), settings, unsaid, shareable)

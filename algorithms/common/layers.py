@@ -1,9 +1,8 @@
-"""QGIS layers as the plain values that jobs take, and results as styled layers."""
+"""QGIS layers as the plain values that jobs take."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import Any, ClassVar
+from typing import Any
 
 from qgis.core import (
     QgsFeatureRequest,
@@ -11,8 +10,6 @@ from qgis.core import (
     QgsProcessingContext,
     QgsProcessingFeatureSource,
     QgsProcessingFeatureSourceDefinition,
-    QgsProcessingFeedback,
-    QgsProcessingLayerPostProcessorInterface,
     QgsProcessingParameterMultipleLayers,
     QgsProcessingParameterRasterLayer,
     QgsProcessingUtils,
@@ -108,21 +105,3 @@ def plain_value(value: Any) -> float | str | None:
     if value is None or (isinstance(value, QVariant) and value.isNull()):
         return None
     return value if type(value) in (int, float, str) else str(value)
-
-
-class Styler(QgsProcessingLayerPostProcessorInterface):
-    """Processing ignores a .qml beside a result, so the layer is styled when it loads."""
-
-    # Processing does not keep a post-processor's Python half alive.
-    _waiting: ClassVar[set[Styler]] = set()
-
-    def __init__(self, restyle: Callable[[QgsMapLayer], None]) -> None:
-        super().__init__()
-        self._restyle = restyle
-        self._waiting.add(self)
-
-    def postProcessLayer(
-        self, layer: QgsMapLayer, context: QgsProcessingContext, feedback: QgsProcessingFeedback
-    ) -> None:
-        self._restyle(layer)
-        self._waiting.discard(self)

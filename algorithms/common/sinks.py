@@ -5,10 +5,12 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
+from pathlib import Path
 from typing import Any
 
 from qgis.core import (
     QgsCoordinateReferenceSystem,
+    QgsDataSourceUri,
     QgsFeature,
     QgsFields,
     QgsGeometry,
@@ -17,15 +19,19 @@ from qgis.core import (
     QgsProcessingException,
     QgsProcessingOutputLayerDefinition,
     QgsProcessingParameterFeatureSink,
+    QgsVectorFileWriter,
     QgsVectorLayer,
     QgsWkbTypes,
 )
 
 from ...core.errors import PcaError
 from ...raster.gdal_calls import gdal_errors
+from ...raster.write.geopackage import is_geopackage, tables
+from ...raster.write.staging import Target
 from ...ui.report.csv_tables import inert
 from . import parameters as p
 from .call import Call
+from .open_layers import is_source
 
 Row = tuple[Sequence[Any], "QgsGeometry | None"]
 
@@ -58,9 +64,14 @@ def fields(types: Mapping[str, str]) -> QgsFields:
 
 def claim(call: Call, name: str) -> None:
     """Check the destination before the long work."""
-    path = _file(call, name)
-    if path:
-        call.run.files.claim(path)
+    target = _target(call, name)
+    if target:
+        call.run.files.claim(*target)
+        if target.layer and any(is_source(target, each) for each in call.vector_sources()):
+            raise PcaError(
+                f'Writing {target.path} would destroy the input layer "{target.layer}": '
+                "choose another name."
+            )
 
 
 def write(
@@ -72,23 +83,16 @@ def write(
     crs: QgsCoordinateReferenceSystem | None = None,
 ) -> None:
     """Write attribute rows with their geometries, unless the output is skipped."""
-    path = _file(call, name)
-    target: Any = call.parameters.get(name)
-    if path:
-        with call.run.files.writing(path) as staged:
-            target = str(staged)
-    failing = f"Cannot write {path or name}: check its format, and that the disk has room"
+    target = _target(call, name)
+    if target and not call.run.files.has_claimed(*target):
+        claim(call, name)
+    shape = columns, geometry, crs or QgsCoordinateReferenceSystem()
+    path = target.path if target else name
+    failing = f"Cannot write {path}: check its format, and that the disk has room"
     # QGIS reports no failure to commit or close a file, but GDAL may.
-    with gdal_errors(failing) if path else nullcontext():
+    with gdal_errors(failing) if target else nullcontext():
         try:
-            sink, made = call.algorithm.parameterAsSink(
-                {name: target},
-                name,
-                call.context,
-                columns,
-                geometry,
-                crs or QgsCoordinateReferenceSystem(),
-            )
+            sink, made = _open(call, name, target, shape)
         except QgsProcessingException as error:
             raise PcaError(f"{failing} ({str(error)[:_LONGEST_REASON]}).") from None
         if sink is None:
@@ -99,11 +103,31 @@ def write(
                 raise PcaError(f"{failing} ({sink.lastError()[:_LONGEST_REASON]}).")
         finally:
             del sink  # closes the file
-    if path and os.path.basename(made) != os.path.basename(target):  # QGIS added an extension
-        path = os.path.join(os.path.dirname(path), os.path.basename(made))
-    call.destinations[name] = path or made
-    if path:
-        _load_when_done(call, name, path)
+    call.destinations[name] = made
+    if target:
+        _load_when_done(call, name, made)
+
+
+def _open(call: Call, name: str, target: Target | None, shape: tuple) -> tuple[Any, str]:
+    """The sink, and the data source that it will have become when the run ends."""
+    if target is None:
+        return call.algorithm.parameterAsSink(call.parameters, name, call.context, *shape)
+    staged = call.run.files.staged(target.path)
+    if not target.layer:
+        sink, made = call.algorithm.parameterAsSink({name: str(staged)}, name, call.context, *shape)
+        return sink, str(target.path.with_name(Path(made).name))  # QGIS may add an extension
+    options = QgsVectorFileWriter.SaveVectorOptions()
+    options.driverName, options.layerName = "GPKG", target.layer
+    if staged.exists():
+        actions = QgsVectorFileWriter.ActionOnExistingFile
+        options.actionOnExistingFile = actions.CreateOrOverwriteLayer
+    sink = QgsVectorFileWriter.create(str(staged), *shape, call.context.transformContext(), options)
+    if sink.errorMessage():
+        reason, sink = sink.errorMessage(), None
+        raise QgsProcessingException(reason)
+    others = set(tables(target.path)) - {target.layer} if is_geopackage(target.path) else ()
+    plain = target.layer == target.path.stem and not others
+    return sink, str(target.path) if plain else f"{target.path}|layername={target.layer}"
 
 
 def _features(
@@ -120,16 +144,26 @@ def _features(
         yield feature
 
 
-def _file(call: Call, name: str) -> str:
-    """The destination if it is a whole file, rather than a temporary layer or a database table."""
+def _target(call: Call, name: str) -> Target | None:
+    """The destination if it is in a file, rather than a temporary layer or a database's table."""
     value = call.parameters.get(name)
     if isinstance(value, QgsProcessingOutputLayerDefinition):
         if value.useRemapping():
-            return ""  # appending to an existing layer
+            return None  # appending to an existing layer
         value = value.sink.valueAsString(call.context.expressionContext())[0]
     text = value if isinstance(value, str) else ""
-    names_provider = ":" in os.path.splitdrive(text)[1].replace("\\", "/").partition("/")[0]
-    return text if os.path.splitext(text)[1] and not names_provider and "|" not in text else ""
+    if text.startswith("ogr:"):  # as "Save to GeoPackage" in the dialog gives it
+        uri = QgsDataSourceUri(text.removeprefix("ogr:"))
+        file, layer = uri.database(), uri.table()
+    else:
+        file, _, layer = text.partition("|layername=")
+    path = Path(file)
+    names_provider = ":" in os.path.splitdrive(file)[1].replace("\\", "/").partition("/")[0]
+    if names_provider or "|" in file or not path.suffix:
+        return None
+    if path.suffix.lower() == ".gpkg":
+        return Target(path, layer or path.stem)
+    return None if layer else Target(path)
 
 
 def _load_when_done(call: Call, name: str, path: str) -> None:

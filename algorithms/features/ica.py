@@ -16,6 +16,7 @@ from ..common.call import Call
 
 
 class IndependentComponents(Algorithm):
+    PAGE = "hyperspectral"
     ID = "ica"
     GROUP = HYPERSPECTRAL
     TITLE = tr("Independent component analysis (ICA)")

@@ -16,6 +16,7 @@ from ..common.call import Call
 
 
 class MinimumNoiseFraction(Algorithm):
+    PAGE = "hyperspectral"
     ID = "mnf"
     GROUP = HYPERSPECTRAL
     TITLE = tr("Minimum noise fraction (MNF)")

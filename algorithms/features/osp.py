@@ -19,6 +19,7 @@ from ..common.call import Call
 
 
 class OrthogonalSubspaceProjection(Algorithm):
+    PAGE = "hyperspectral"
     ID = "osp"
     GROUP = HYPERSPECTRAL
     TITLE = tr("Orthogonal subspace projection (OSP)")

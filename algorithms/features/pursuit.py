@@ -15,6 +15,7 @@ from ..common.call import Call
 
 
 class ProjectionPursuit(Algorithm):
+    PAGE = "hyperspectral"
     ID = "pursuit"
     GROUP = HYPERSPECTRAL
     TITLE = tr("Projection pursuit")

@@ -15,6 +15,7 @@ from ..common.call import Call
 
 
 class SegmentedPca(Algorithm):
+    PAGE = "hyperspectral"
     ID = "segmented"
     GROUP = HYPERSPECTRAL
     TITLE = tr("Segmented PCA")

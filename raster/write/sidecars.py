@@ -36,12 +36,17 @@ def describing(path: Path) -> list[Path]:
     if _owner_of(overviews) == path.name:
         found.append(overviews)
     style = path.with_suffix(".qml")
-    if path.suffix.lower() in _RASTERS and path.exists() and is_our_style(style):
+    if path.suffix.lower() in _RASTERS and path.exists() and _is_our_style(style):
         found.append(style)
     return [file for file in found if file.is_file()]
 
 
-def is_our_style(path: Path) -> bool:
+def is_users_style(path: Path) -> bool:
+    """QGIS drops our mark when it saves a style, so one that the user changed there is theirs."""
+    return path.suffix == ".qml" and path.is_file() and not _is_our_style(path)
+
+
+def _is_our_style(path: Path) -> bool:
     with suppress(OSError):
         return STYLE_MARK.encode() in path.read_bytes()
     return False

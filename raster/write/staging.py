@@ -8,27 +8,55 @@ import secrets
 import shutil
 import threading
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
-from typing import Union
+from typing import NamedTuple, Union
 
 from ...core.errors import PcaError
-from .sidecars import describing
+from . import geopackage
+from .publishing import (
+    check_not_cut_short,
+    check_not_held,
+    is_held,
+    made_in,
+    move,
+    os_errors,
+    publish,
+)
+from .sidecars import describing, is_users_style
 
 PathLike = Union[str, "os.PathLike[str]"]
 
 _WORK_FOLDER = ".raster-pca-partial-"
 _ABANDONED_AFTER_SECONDS = 2 * 24 * 3600
-_PROBE_BYTES = 1 << 16
 _SIDECARS = (".qml", ".hdr", ".xml", ".prj", ".dbf", ".shx", ".cpg")
 _publishing = threading.Lock()  # two runs with one destination must not mix their files
 
 
+class Target(NamedTuple):
+    path: Path
+    layer: str = ""  # if only this layer of a GeoPackage is written
+
+
+class Holder:
+    """The program that we run in, which may have destinations open. This one has none."""
+
+    def check(self, target: Target) -> None:
+        """Refuse a target that cannot be let go of."""
+
+    def without(self, targets: Sequence[Target], act: Callable[[], None], replaces: bool) -> None:
+        """Let go of the targets, `act`, and open them again. `replaces`: the act gives new ones."""
+        act()
+
+
 class Staging:
-    def __init__(self) -> None:
+    def __init__(self, holder: Holder | None = None) -> None:
+        self._holder = holder or Holder()
         self._inputs: dict[object, str] = {}
         self._claims: dict[Path, Path] = {}  # destination: where it is being written
+        self._layers: dict[Path, list[str]] = {}  # of the destinations that are GeoPackages
         self._folders: dict[Path, Path] = {}  # destination folder: its hidden work folder
         self._new_folders: list[Path] = []
 
@@ -42,24 +70,31 @@ class Staging:
         for destination in self._claims:
             self._check_not_input(destination)
 
-    def claim(self, path: PathLike) -> None:
-        """Check, before any long work, that `path` can be written and is wanted only once."""
+    def claim(self, path: PathLike, layer: str = "") -> None:
+        """Check, before any long work, that `path` can be written and is wanted only once.
+
+        With `layer`, `path` is a GeoPackage, and all else that it holds is kept.
+        """
         destination = _resolved(path)
-        if any(_identity(destination) == _identity(other) for other in self._claims):
+        layers = self._layers.get(destination, [])
+        shared = layer and layers and layer.lower() not in map(str.lower, layers)
+        if not shared and _identity(destination) in map(_identity, self._claims):
             raise PcaError(f"{path} is the destination of two outputs: give each its own file.")
+        if layer:
+            self._layers[destination] = [*layers, layer]
         self._check_not_input(destination)
-        with _os_errors(path):
-            if destination.exists() and not (
-                destination.is_file() and os.access(destination, os.W_OK)
-            ):
-                raise PcaError(
-                    f"Cannot write {path}, which is a folder or read-only: choose another."
-                )
+        with os_errors(path):
+            if destination.exists() and not is_users_style(destination):
+                self._check_replaceable(destination, layer)
             self._claims[destination] = self._work_folder(destination.parent) / destination.name
+
+    def has_claimed(self, path: PathLike, layer: str = "") -> bool:
+        destination = _resolved(path)
+        return layer in self._layers.get(destination, []) if layer else destination in self._claims
 
     def claim_folder(self, path: PathLike) -> None:
         """Make a folder for outputs whose names are not known yet."""
-        with _os_errors(path):
+        with os_errors(path):
             folder = _resolved(path)
             if not folder.is_dir():
                 folder.mkdir()
@@ -73,27 +108,24 @@ class Staging:
     @contextmanager
     def writing(self, path: PathLike) -> Iterator[Path]:
         """Like `staged`, claiming `path` if need be and explaining any failure to write it."""
-        if _resolved(path) not in self._claims:
+        if not self.has_claimed(path):
             self.claim(path)
-        with _os_errors(path):
+        with os_errors(path):
             yield self.staged(path)
 
     def commit(self) -> None:
         """Put the new files in place, each in one step. If one cannot be, all are undone."""
+        files: dict[Path, Path] = {}  # destination: the new file
         for folder, work in self._folders.items():
-            for file in filter(Path.is_file, sorted(work.iterdir())):
-                self._check_not_input(folder / file.name)  # a driver may add files of any name
-                _check_not_cut_short(file, self._named(folder / file.name))
-        with _publishing, ExitStack() as undo:
-            for folder, work in self._folders.items():
-                # Sidecars go first: the main file's arrival marks the result as complete.
-                made = sorted(work.iterdir(), key=lambda file: file.suffix not in _SIDECARS)
-                for stale in {old for file in made for old in describing(folder / file.name)}:
-                    if _identity(stale) not in self._inputs:
-                        _move(stale, work / f"{stale.name}.old", stale, undo)
-                for file in made:
-                    _publish(file, folder / file.name, undo)
-            undo.pop_all()
+            # Sidecars go first: the main file's arrival marks the result as complete.
+            for file in sorted(made_in(work), key=lambda file: file.suffix not in _SIDECARS):
+                destination = folder / file.name  # a driver may add files of any name
+                if not is_users_style(destination):
+                    self._check_not_input(destination)
+                    check_not_cut_short(file, self._named(destination))
+                    files[destination] = file
+        targets = [Target(path, layer) for path in files for layer in self._added(path) or [""]]
+        self._holder.without(targets, partial(self._publish, files), replaces=True)
 
     def clean_up(self) -> None:
         for work in self._folders.values():
@@ -101,6 +133,39 @@ class Staging:
         for folder in self._new_folders:
             with suppress(OSError):
                 folder.rmdir()  # succeeds only if nothing was published there
+
+    def _publish(self, files: dict[Path, Path]) -> None:
+        with _publishing, ExitStack() as undo:
+            packages = [path for path in files if self._added(path)]
+            whole = [path for path in files if path not in packages]
+            found = {old for path in whole for old in describing(path)}
+            stale = [old for old in found if _identity(old) not in self._inputs]
+            check_not_held([*whole, *stale])
+            for old in stale:
+                move(old, self._folders[old.parent] / f"{old.name}.old", old, undo)
+            for path in whole:
+                publish(files[path], path, undo)
+            for path in packages:  # last, since a finished transaction cannot be undone
+                geopackage.add_layers(files[path], path)
+            undo.pop_all()
+
+    def _added(self, destination: Path) -> list[str]:
+        """The layers that go into it, if it is a GeoPackage already."""
+        layers = self._layers.get(destination, [])
+        return layers if layers and geopackage.is_geopackage(destination) else []
+
+    def _check_replaceable(self, path: Path, layer: str) -> None:
+        if not (path.is_file() and os.access(path, os.W_OK)):
+            raise PcaError(f"Cannot write {path}, which is a folder or read-only: choose another.")
+        target = Target(path, layer if self._added(path) else "")
+        self._holder.check(target)
+        if target.layer:
+            geopackage.check_can_take(path, layer)
+            return
+        parts = [path, *[path.with_suffix(".dbf")] * (path.suffix.lower() == ".shp")]
+        if any(map(is_held, parts)):
+            owners = [target, Target(self._named(path))]
+            self._holder.without(owners, partial(check_not_held, parts), replaces=False)
 
     def _work_folder(self, folder: Path) -> Path:
         if folder not in self._folders:
@@ -118,41 +183,10 @@ class Staging:
 
     def _check_not_input(self, destination: Path) -> None:
         source = self._inputs.get(_identity(destination))
-        if source:
+        if source and not self._added(destination):
             raise PcaError(
                 f"Writing {destination} would destroy the input {source}: choose another name."
             )
-
-
-def _check_not_cut_short(file: Path, named: Path) -> None:
-    """Many GDAL drivers lose a file's end on a full disk in silence. Then it cannot grow either."""
-    with _os_errors(named):
-        size = file.stat().st_size
-        with file.open("ab") as opened:
-            opened.write(bytes(_PROBE_BYTES))
-        os.truncate(file, size)
-
-
-def _publish(new: Path, destination: Path, undo: ExitStack) -> None:
-    if not destination.is_file():
-        _move(new, destination, destination, undo)
-        return
-    backup = new.with_name(f"{new.name}.old")
-    try:
-        os.link(destination, backup)  # so that a killed process leaves the old file or the new
-    except OSError:  # a file system without links
-        _move(destination, backup, destination, undo)
-        _move(new, destination, destination, undo)
-    else:
-        with _os_errors(destination):
-            os.replace(new, destination)
-        undo.callback(os.replace, backup, destination)
-
-
-def _move(source: Path, target: Path, named: Path, undo: ExitStack) -> None:
-    with _os_errors(named):
-        os.replace(source, target)
-    undo.callback(os.replace, target, source)
 
 
 def _remove_abandoned(folder: Path) -> None:
@@ -169,20 +203,9 @@ def _resolved(path: PathLike) -> Path:
 
 
 def _identity(path: Path) -> object:
-    """The same for any two names of one file: links, and letter case where it is ignored."""
+    """The same for any two names of one file: through links, and in any letter case."""
     try:
         status = path.stat()
     except OSError:
-        return os.path.normcase(path)
+        return str(path).casefold()  # most disks of Windows and macOS ignore it
     return (status.st_dev, status.st_ino) if status.st_ino else os.path.normcase(path.resolve())
-
-
-@contextmanager
-def _os_errors(path: PathLike) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise PcaError(
-            f"Cannot write {path} ({error.strerror or error}): check that its folder exists, "
-            "is writable and has room, and that no program has the file open."
-        ) from error

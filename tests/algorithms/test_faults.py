@@ -190,8 +190,6 @@ def test_overwriting_leaves_nothing_stale(run, name, inputs, destinations, tmp_p
         endings = ("-wal",) if file.suffix == ".gpkg" else (".aux.xml", ".ovr", ".msk")
         for stale in (file, *(Path(f"{file}{ending}") for ending in endings)):
             stale.write_text("stale")
-        if file.suffix in (".tif", ".vrt"):
-            file.with_suffix(".qml").write_text("stale")
     run(name, **inputs, **destinations)
     left = [file for file in (tmp_path / "out").rglob("*") if file.is_file()]
     assert left and all(file.read_bytes() != b"stale" for file in left)

@@ -155,4 +155,4 @@ def test_the_line_that_repeats_a_run_owns_up_to_a_layers_nodata(run, tmp_path):
     layer.dataProvider().setUserNoDataValue(1, [QgsRasterRange(0, 1900)])
     run("standardized", INPUT=[layer], MODEL=tmp_path / "model.json")
     command = json.loads((tmp_path / "model.json").read_text())["history"]["command"]
-    assert "INPUT: nodata or a CRS from the layer's properties" in command.partition(" # ")[2]
+    assert shlex.split(command)[-1].endswith("INPUT: nodata or a CRS from the layer's properties")

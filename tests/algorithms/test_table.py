@@ -154,7 +154,7 @@ def test_the_line_that_repeats_a_run_owns_up_to_a_selection(run, tmp_path):
         source = QgsProcessingFeatureSourceDefinition(layer.id(), selected)
         run("table", INPUT=source, MODEL=tmp_path / "model.json")
         command = json.loads((tmp_path / "model.json").read_text())["history"]["command"]
-        assert command.endswith("INPUT: only some of its features") == selected
+        assert ("INPUT: only some of its features" in command) == selected
 
 
 def test_a_layer_past_the_limit_is_refused(run, monkeypatch):

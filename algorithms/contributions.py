@@ -6,11 +6,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..core.errors import PcaError
-from ..core.model.comparison import compare
-from ..jobs.common.eigenvectors import read_eigenvectors
-from ..ui.report.csv_tables import write_table_contributions
-from ..ui.report.pages.comparison import comparison_section, comparison_sentence, table_page
-from ..ui.report.pages.model import model_page
+from ..jobs.common.csv_tables import write_matrices
+from ..jobs.contributions import contributions
+from ..ui.report.pages.comparison import comparison_sentence
+from ..ui.report.pages.contributions import contributions_page
 from ..ui.translation import tr
 from .common import parameters as p
 from .common import reference, reports
@@ -46,20 +45,18 @@ class Contributions(Algorithm):
 
     def execute(self, call: Call) -> dict[str, Any]:
         reports.claim(call)
-        orientation = call.text("ORIENTATION")
-        table, model = read_eigenvectors(call.text("MODEL"), orientation, run=call.run)
-        extra = []
-        if call.text("REFERENCE"):
-            other, _ = read_eigenvectors(call.text("REFERENCE"), orientation, run=call.run)
-            comparison = compare(table, other)
-            call.run.feedback.info(comparison_sentence(comparison))
-            extra.append(comparison_section(comparison))
-        if model:
-            reports.write(call, lambda: model_page(model, extra=extra), model)
-            return {}
+        found = contributions(
+            call.text("MODEL"),
+            call.destinations.get("TABLE"),
+            reference=call.text("REFERENCE") or None,
+            orientation=call.text("ORIENTATION"),
+            run=call.run,
+        )
+        if found.comparison:
+            call.run.feedback.info(comparison_sentence(found.comparison))
         if "MATRICES" in call.destinations:
-            raise PcaError(f"{table.name} holds no covariance matrix: leave MATRICES empty.")
-        if "TABLE" in call.destinations:
-            write_table_contributions(table, call.destinations["TABLE"], call.run)
-        reports.write(call, lambda: table_page(table, extra))
+            if found.model is None:
+                raise PcaError(f"{found.table.name} holds no covariances: leave MATRICES empty.")
+            write_matrices(found.model, call.destinations["MATRICES"], call.run)
+        reports.write(call, lambda: contributions_page(found))
         return {}

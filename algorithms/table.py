@@ -16,11 +16,12 @@ from ..core.bands.validity import parse_nodata
 from ..core.tables.fields import find_fields
 from ..core.tables.samples import AUTO, COLUMNS, ROWS, Reading
 from ..core.tables.sheet import distinct_names
+from ..jobs.common.outputs import Outputs
 from ..jobs.table import Scored, table
 from ..ui.layers import graduate
 from ..ui.report.pages.table import table_page
 from ..ui.translation import tr
-from .common import outputs, reports, sheets, sinks
+from .common import imagery, outputs, reports, sheets, sinks
 from .common import parameters as p
 from .common.base import COMPONENTS, Algorithm, Declaration
 from .common.call import Call
@@ -69,7 +70,17 @@ class Table(Algorithm):
             tr("Field that names or groups the samples"),
             tr("For the biplot. Empty: the first text field that suits."),
         )
+        yield p.input_file(
+            "SAVED_MODEL",
+            tr("Or score with a saved model"),
+            tr(
+                "The MODEL of another table with the same fields. Both then have the same components."
+            ),
+            p.JSON,
+            optional=True,
+        )
         yield from map(p.advanced, _options())
+        yield imagery.allow_unlike()
         yield sinks.declare(
             "OUTPUT",
             tr("Scores"),
@@ -96,11 +107,16 @@ class Table(Algorithm):
         scored = table(
             sheet,
             reading,
+            Outputs(
+                None,
+                call.destinations.get("MODEL"),
+                call.integer("COMPONENTS"),
+                call.number("VARIANCE"),
+            ),
             standardize=call.flag("STANDARDIZE"),
             normalize=call.flag("NORMALIZE"),
-            components=call.integer("COMPONENTS"),
-            variance=call.number("VARIANCE"),
-            model=call.destinations.get("MODEL"),
+            model=call.text("SAVED_MODEL") or None,
+            allow_unlike=call.flag("ALLOW_UNLIKE"),
             run=call.run,
         )
         _write_scores(call, scored, rows)

@@ -17,10 +17,10 @@ def reference(help_text: str) -> p.Parameter:
 def orientation() -> p.Parameter:
     return p.choice(
         "ORIENTATION",
-        tr("In a table without labels"),
+        tr("Which way a table runs"),
         tr(
-            "Used only where labels do not tell. ENVI and GRASS print a component per row; ERDAS, "
-            "ArcGIS and MATLAB print one per column."
+            "Needed where labels do not tell. ENVI, GRASS and Orfeo print a component per row; "
+            "ERDAS, ArcGIS, MATLAB, R and SAGA print one per column."
         ),
         [FROM_LABELS, ROWS, COLUMNS],
     )

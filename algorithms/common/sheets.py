@@ -22,6 +22,7 @@ from qgis.core import (
 )
 
 from ...core.errors import PcaError
+from ...core.tables.cells import without_units
 from ...core.tables.sheet import Sheet, is_default_name, sheet_of_rows
 from ...jobs.common.delimited import SUFFIXES, read_delimited
 from . import sinks
@@ -122,11 +123,13 @@ def _from_features(
     cells = [[plain_value(value) for value in row] for row in attributes]
     title = source.sourceName()
     if all(map(is_default_name, names)):  # GDAL may have taken the header for data
-        sheet = sheet_of_rows(cells, title)
+        sheet = without_units(sheet_of_rows(cells, title))
         fields = text_fields(sheet.names)
         attributes = [list(row) for row in zip(*sheet.columns)]
         geometries = [geometries[place - 1] for place in sheet.places]
     else:
         keys = [names[index] for index in layer.primaryKeyAttributes()] if layer else []
-        sheet = Sheet(names, list(zip(*cells)), title, keys=keys)
+        sheet = without_units(Sheet(names, list(zip(*cells)), title, keys=keys))
+        skipped = len(cells) - sheet.row_count
+        attributes, geometries = attributes[skipped:], geometries[skipped:]
     return sheet, Rows(fields, attributes, geometries, source.wkbType(), source.sourceCrs())

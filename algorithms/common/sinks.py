@@ -28,7 +28,7 @@ from ...core.errors import PcaError
 from ...raster.gdal_calls import gdal_errors
 from ...raster.write.geopackage import is_geopackage, tables
 from ...raster.write.staging import Target
-from ...ui.report.csv_tables import inert
+from ...jobs.common.delimited import inert
 from . import parameters as p
 from .call import Call
 from .open_layers import is_source

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -32,6 +33,20 @@ def numeric_share(cells: Sequence[Cell]) -> float | None:
     present = [cell for cell in cells if not is_empty(cell)]
     some = present[:: len(present) // _CELLS_LOOKED_AT + 1]
     return float(np.mean([_meant_as_number(cell) for cell in some])) if some else None
+
+
+def without_units(sheet: Sheet) -> Sheet:
+    """Without a first row that has words, such as ppm, and no numbers over the numeric fields."""
+    tops = [cells[0] for cells in sheet.columns if numeric_share(cells[1:50]) == 1]
+    words = [cell for cell in tops if not is_empty(cell)]
+    if not words or any(map(_meant_as_number, words)) or 2 * len(words) < len(tops):
+        return sheet
+    return replace(
+        sheet,
+        columns=[cells[1:] for cells in sheet.columns],
+        places=(sheet.places or range(1, sheet.row_count + 1))[1:],
+        notes=[*sheet.notes, "Skipped the row of units under the field names."],
+    )
 
 
 def read_numbers(

@@ -12,18 +12,22 @@ from ..bands.band import MAX_BANDS, Band
 from ..errors import PcaError
 from ..model.linear import Model
 from .fields import wavelengths_in
-from .labelled_matrix import LabelledMatrix, eigenvector_matrix
+from .labelled_matrix import RIGHT_ANGLE, LabelledMatrix, eigenvector_matrix, skew
 
 FROM_LABELS = "from labels"
 ROWS = "rows are components"
 COLUMNS = "columns are components"
 
 _COMPONENT = re.compile(
-    r"(?:pca?|cp|ev|eig|eigen ?vectors?|(?:principal )?comp(?:onent)?s?|factor|dim|mnf|ic)"
+    r"(?:pca?|cp|ev|eig|(?:eigen ?)?vectors?|axis"
+    r"|(?:principal )?comp(?:onent)?s?|factor|dim|mnf|ic)"
     r"[ ._#-]*(\d{1,4})?\b.*|(\d{1,4})(?:st|nd|rd|th)\b.*",
     re.IGNORECASE,
 )
-_BAND = re.compile(r"(?:input )?(?:bands?|layer|channel|wavelength|variable)\b.*", re.IGNORECASE)
+_BAND = re.compile(
+    r"(?:input )?(?:bands?|layer|channel|wavelength|variable)\b.*|.*(?:b|band|tm|etm)[ _]?\d+a?",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,12 +59,13 @@ class EigenTable:
     @property
     def skew(self) -> float:
         """The largest cosine between two components; about 0 for true eigenvectors."""
-        return float(np.abs(np.triu(self.unit_vectors @ self.unit_vectors.T, 1)).max())
+        return skew(self.eigenvectors)
 
 
 def parse_eigen_table(text: str, name: str, orientation: str = FROM_LABELS) -> EigenTable:
-    """`orientation` is used where neither labels nor the table's shape tell it."""
+    """An `orientation` that is stated wins over all that the table says."""
     matrix = eigenvector_matrix(text, name)
+    _check_not_covariance(matrix.values, name)
     in_rows, evidence = _orientation(matrix, name, orientation)
     if not in_rows:
         matrix = matrix.transposed()
@@ -70,14 +75,19 @@ def parse_eigen_table(text: str, name: str, orientation: str = FROM_LABELS) -> E
             f"{name} reads as {count} components of {size} bands, which cannot be: remove rows "
             "and columns that are not eigenvectors, and check the labels and ORIENTATION."
         )
-    numbers = [_component_number(label) for label in matrix.row_labels]
+    component_labels, band_labels = matrix.row_labels, matrix.column_labels
+    if count == size and _kind(component_labels) < _kind(band_labels):
+        component_labels, band_labels = band_labels, component_labels  # as SAGA writes them
+    numbers = [_component_number(label) for label in component_labels]
     if 0 in numbers or len(set(numbers)) < count:
         numbers = list(range(1, count + 1))
     order = np.argsort(numbers)
-    eigenvalues = matrix.row_eigenvalues
+    eigenvalues, listed = matrix.row_eigenvalues, matrix.listed_eigenvalues
+    if eigenvalues is None and listed is not None and len(listed) == count:
+        eigenvalues = listed[np.argsort(order)]
     return EigenTable(
         name,
-        _bands(matrix.column_labels),
+        _bands(band_labels),
         tuple(sorted(numbers)),
         matrix.values[order],
         None if eigenvalues is None or eigenvalues.min() < 0 else eigenvalues[order],
@@ -86,21 +96,54 @@ def parse_eigen_table(text: str, name: str, orientation: str = FROM_LABELS) -> E
 
 
 def _orientation(matrix: LabelledMatrix, name: str, asked: str) -> tuple[bool, str]:
-    rows, columns = _kind(matrix.row_labels), _kind(matrix.column_labels)
-    if rows != columns:
-        return rows > columns, "as its labels say"
-    if matrix.corner and (_COMPONENT.fullmatch(matrix.corner) or _BAND.fullmatch(matrix.corner)):
-        # ENVI Classic labels both sides "Band n" and writes "Eigenvector" in the corner.
-        return bool(_COMPONENT.fullmatch(matrix.corner)), "as its labels say"
-    if asked in (ROWS, COLUMNS):
-        return asked == ROWS, "as ORIENTATION says"
+    """Whether rows are components, and how that is known."""
+    if asked not in (FROM_LABELS, ROWS, COLUMNS):
+        raise PcaError(
+            f'ORIENTATION is "{asked}": choose "{FROM_LABELS}", "{ROWS}" or "{COLUMNS}".'
+        )
+    labelled = _by_labels(matrix)
+    if asked != FROM_LABELS and matrix.has_orientation:
+        against = ", although its labels say otherwise" * (labelled == (asked != ROWS))
+        return asked == ROWS, f"as ORIENTATION says{against}"
+    if labelled is not None:
+        return labelled, "as its labels say"
     height, width = matrix.values.shape
     if height != width:
         return height < width, "since there cannot be more components than bands"
+    by_rows, by_columns = skew(matrix.values), skew(matrix.values.T)
+    if min(by_rows, by_columns) < RIGHT_ANGLE and max(by_rows, by_columns) > 20 * RIGHT_ANGLE:
+        return by_rows < by_columns, "since only they are at right angles"  # scaled, as Orfeo's
     raise PcaError(
         f"No labels in {name} say whether rows or columns are components: set ORIENTATION to "
-        f'"{ROWS}" (ENVI, GRASS) or "{COLUMNS}" (ERDAS, ArcGIS, MATLAB).'
+        f'"{ROWS}" (ENVI, GRASS, Orfeo) or "{COLUMNS}" (ERDAS, ArcGIS, MATLAB, R, SAGA).'
     )
+
+
+def _by_labels(matrix: LabelledMatrix) -> bool | None:
+    """Band names over the columns do not tell: SAGA puts them over its components."""
+    rows, columns = (_kind(labels) > 0 for labels in (matrix.row_labels, matrix.column_labels))
+    if rows != columns:
+        return rows
+    if matrix.corner and (_COMPONENT.fullmatch(matrix.corner) or _BAND.fullmatch(matrix.corner)):
+        # ENVI Classic labels both sides "Band n" and writes "Eigenvector" in the corner.
+        return bool(_COMPONENT.fullmatch(matrix.corner))
+    if (matrix.row_eigenvalues is None) != (matrix.column_eigenvalues is None):
+        return matrix.row_eigenvalues is not None
+    if _name_bands(matrix.row_labels) and not _name_bands(matrix.column_labels):
+        return False
+    return None
+
+
+def _name_bands(labels: Sequence[str]) -> bool:
+    return all(map(_BAND.fullmatch, labels)) or len(wavelengths_in(labels)) == len(labels)
+
+
+def _check_not_covariance(values: np.ndarray, name: str) -> None:
+    square = values.shape[0] == values.shape[1]
+    if square and np.allclose(values, values.T) and skew(values) > 20 * RIGHT_ANGLE:
+        raise PcaError(
+            f"{name} holds a covariance or correlation matrix: choose the table of eigenvectors."
+        )
 
 
 def _kind(labels: Sequence[str]) -> int:

@@ -22,11 +22,15 @@ _IDENTIFIER = re.compile(
     r"|class|label|group|category|year|month|day|time|doy|#"
     r"|(?:.*[ _.-])?(?:date|datetime|timestamp)(?:[ _.-].*)?|sampled|collected|acquired"
 )
-_COORDINATE = re.compile(
-    r"(?:lon|long|longitude|lat|latitude|easting|northing)(?:[ _(].*)?|[xy][ _]?(?:coord|utm).*"
-    r"|(?:point|utm|coord)[ _]?[xyen]"
+_COORDINATE_WORDS = re.compile(
+    r"longitude|latitude|eastings?|northings?|[xy]?(utm|coord(inate)?s?)[xyen]?"
 )
-_POSITION_PAIRS = ({"x", "y"}, {"row", "col"}, {"row", "column"})  # Y alone is yttrium
+# These also mean other things: a long axis, yttrium, nitrogen. Coordinates come in pairs.
+_AXIS_PAIRS = [("lon", "lat"), ("long", "lat"), ("lng", "lat"), ("east", "north")]
+_LETTER_PAIRS = [("x", "y"), ("e", "n"), ("row", "col"), ("row", "column")]
+_MAP_WORDS = re.compile(
+    r"m|ft|km|deg|dd|point|pos|gps|map|grid|local|centroid|collar|proj|zone|mga|gda|nad|wgs|epsg|\d+"
+)
 _EARLIER_SCORE = re.compile(r"pc\d+(?:_\d+)?")
 
 
@@ -62,12 +66,12 @@ def names_an_axis(name: str) -> bool:
 def no_measurement(names: Sequence[str]) -> dict[int, str]:
     """By position, what those fields are whose numbers should not be analysed unasked."""
     keys = [name.strip().lower() for name in names]
-    paired = {key for pair in _POSITION_PAIRS if pair <= set(keys) for key in pair}
+    coordinates = _coordinates(names)
     reasons = {}
     for index, key in enumerate(keys):
         if _IDENTIFIER.fullmatch(key):
             reasons[index] = "identifiers, classes or dates"
-        elif _COORDINATE.fullmatch(key) or (key in paired and not _is_yttrium(index, keys)):
+        elif index in coordinates:
             reasons[index] = "coordinates"
         elif _EARLIER_SCORE.fullmatch(key):
             reasons[index] = "earlier scores"
@@ -92,9 +96,23 @@ def find_fields(wanted: Sequence[str], names: Sequence[str]) -> list[int]:
     return list(dict.fromkeys(found))
 
 
-def _is_yttrium(index: int, keys: Sequence[str]) -> bool:
-    """A coordinate's Y stands beside its X."""
-    return keys[index] == "y" and "x" not in keys[max(index - 1, 0) : index + 2]
+def _coordinates(names: Sequence[str]) -> set[int]:
+    """Names with a word that means nothing else, and pairs that differ only in their axis."""
+    parted = (re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", name) for name in names)
+    worded = [re.findall(r"[^\W\d_]+|\d+", name.lower()) for name in parted]
+    found = set()
+    for index, words in enumerate(worded):
+        if any(map(_COORDINATE_WORDS.fullmatch, words)) or words in (["lon"], ["lat"]):
+            found.add(index)
+        on_a_map = sum(not _MAP_WORDS.fullmatch(word) for word in words) == 1  # unlike wind_x
+        for first, second in _AXIS_PAIRS + _LETTER_PAIRS * on_a_map:
+            partner = [second if word == first else word for word in words]
+            if first in words and partner in worded:
+                places = (place for place, its in enumerate(worded) if its == partner)
+                nearest = min(places, key=lambda place: abs(place - index))
+                if first != "x" or abs(nearest - index) == 1:  # further off, Y is yttrium
+                    found |= {index, nearest}
+    return found
 
 
 def _within(values: np.ndarray, limits: tuple[int, int]) -> bool:

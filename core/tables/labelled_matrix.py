@@ -23,6 +23,7 @@ _SUMMARY = re.compile(
 _WANTED = re.compile(r"eigen ?vec|coeff|loading|weight", re.IGNORECASE)
 _OTHER = re.compile(r"covariance|correlation|stat|eigen ?val|histogram|latent", re.IGNORECASE)
 _LARGEST_WEIGHT = 1e100
+RIGHT_ANGLE = 0.01  # the largest cosine that rounding in a printed table explains
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +34,8 @@ class LabelledMatrix:
     corner: str
     row_eigenvalues: np.ndarray | None  # one per row
     column_eigenvalues: np.ndarray | None
+    listed_eigenvalues: np.ndarray | None = None  # from a table of their own
+    has_orientation: bool = True  # a list of single weights has none
 
     def transposed(self) -> LabelledMatrix:
         return replace(
@@ -46,17 +49,34 @@ class LabelledMatrix:
 
 
 def eigenvector_matrix(text: str, name: str) -> LabelledMatrix:
-    block = _eigenvector_block(number_blocks(as_plain_table(text), name), name)
-    rows, header = block.rows, block.above[-1] if block.above else None
+    plain, has_orientation = as_plain_table(text)
+    blocks = number_blocks(plain, name)
+    block = _eigenvector_block(blocks, name)
+    matrix = _without_bare_eigenvalues(_parted(block, name))
+    listed = _listed_eigenvalues([other for other in blocks if other is not block])
+    return replace(matrix, listed_eigenvalues=listed, has_orientation=has_orientation)
+
+
+def skew(vectors: np.ndarray) -> float:
+    """The largest cosine between two rows."""
+    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+    unit = vectors / np.where(lengths > 0, lengths, 1)
+    return float(np.abs(np.triu(unit @ unit.T, 1)).max())
+
+
+def _parted(block: NumberBlock, name: str) -> LabelledMatrix:
+    rows, headers = block.rows, block.above[-2:]
     if len(rows) > 2 and _are_labels([c for c in rows[0].cells if is_number(c)], rows[1:]):
-        header, rows = rows[0], rows[1:]
+        headers, rows = rows[:1], rows[1:]
     totals = [row for row in rows if _SUMMARY.search(_label(row))]
     rows = [row for row in rows if row not in totals]
     if len(rows) < 2:
         raise PcaError(f"{name} has fewer than two rows of eigenvectors: check that it is whole.")
+    _check_no_blanks(rows, headers[-1].cells if headers else [], name)
     rows = _aligned(rows)
     width = max(len(row.cells) for row in rows)
-    titles = _titles(header, rows, width)
+    # Of two lines over the numbers, the other is a title or gives units.
+    titles = max((_titles(line, rows, width) for line in (*headers[::-1], None)), key=_telling)
     numeric = [
         column
         for column in range(width)
@@ -115,6 +135,47 @@ def _eigenvector_block(blocks: list[NumberBlock], name: str) -> NumberBlock:
             "keep only the eigenvectors, in one piece."
         )
     return found[0]
+
+
+def _listed_eigenvalues(blocks: list[NumberBlock]) -> np.ndarray | None:
+    for block in (block for block in blocks if block.above):
+        titles = _titles(block.above[-1], block.rows, max(len(row.cells) for row in block.rows))
+        for column in (at for at, title in enumerate(titles) if _EIGENVALUE.search(title)):
+            cells = [_cell(row, column) for row in block.rows]
+            return _eigenvalues(cells, decimal_mark(cells) or ".")
+    return None
+
+
+def _without_bare_eigenvalues(matrix: LabelledMatrix) -> LabelledMatrix:
+    """Falling numbers at an edge, without which the rest are of unit length and at right angles."""
+    for side, back in ((matrix, False), (matrix.transposed(), True)):
+        for edge in (0, side.values.shape[1] - 1):
+            line, rest = side.values[:, edge], np.delete(side.values, edge, axis=1)
+            falls = (np.diff(line) <= 0).all() and line[-1] > 0
+            if falls and _orthonormal(rest) and not _orthonormal(side.values):
+                labels = [its for at, its in enumerate(side.column_labels) if at != edge]
+                found = replace(side, values=rest, column_labels=labels, row_eigenvalues=line)
+                return found.transposed() if back else found
+    return matrix
+
+
+def _orthonormal(vectors: np.ndarray) -> bool:
+    return np.allclose(vectors @ vectors.T, np.eye(len(vectors)), rtol=0, atol=2 * RIGHT_ANGLE)
+
+
+def _telling(titles: list[str]) -> tuple[bool, int]:
+    return any(map(_EIGENVALUE.search, titles)), len(set(titles))
+
+
+def _check_no_blanks(rows: list[Row], titles: list[str], name: str) -> None:
+    """Where spaces separate the cells, nothing tells which column a blank was in."""
+    numbered = sum(bool(re.fullmatch(r"(comp\.|factor)\d+", title, re.I)) for title in titles)
+    for row in rows:
+        if "" not in row.cells and sum(map(is_number, row.cells)) < numbered:
+            raise PcaError(
+                f"Line {row.line} of {name} has blanks in place of small weights, as R prints its "
+                "loadings: print them with cutoff=0, or save them with write.csv."
+            )
 
 
 def _cell(row: Row, column: int) -> str:

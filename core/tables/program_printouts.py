@@ -6,13 +6,16 @@ import csv
 import re
 
 
-def as_plain_table(text: str) -> str:
-    """Text in none of the known forms is returned as it is."""
+def as_plain_table(text: str) -> tuple[str, bool]:
+    """Also whether it had rows and columns of weights. Other text is returned as it is."""
     for reader in (_grass_i_pca, _grass_eigensystem, _arcgis, _matlab_wrapped, _contribution_table):
         rows = reader(text)
         if rows:
-            return "\n".join("\t".join(row) for row in rows)
-    return text
+            return "\n".join("\t".join(row) for row in rows), reader not in (
+                _grass_eigensystem,
+                _contribution_table,
+            )
+    return text, True
 
 
 def _grass_i_pca(text: str) -> list[list[str]]:

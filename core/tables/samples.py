@@ -9,6 +9,7 @@ from itertools import takewhile
 import numpy as np
 
 from ..bands.band import MAX_BANDS, Band, listing
+from ..bands.matching import pair_bands
 from ..bands.selection import select_bands
 from ..bands.wavelengths import in_nanometres
 from ..errors import PcaError
@@ -19,11 +20,6 @@ from .sheet import Sheet, is_default_name, text_of
 AUTO, ROWS, COLUMNS = "auto", "sample per row", "spectrum per column"
 # A library spectrum that lacks more than this share is left out, rather than those channels.
 _MOST_MISSING_CHANNELS = 0.2
-_MIXED, _SPARSE, _SUMMARY = _DOUBTFUL = (
-    "mostly text, with some numbers",
-    "empty in most rows",
-    "a summary of the rows above, not a sample",
-)
 _SUMMARY_WORDS = (
     "total",
     "totals",
@@ -59,17 +55,29 @@ class Samples:
 
     @property
     def doubts(self) -> list[str]:
-        """The notes on what was left out although it held numbers that may have been meant."""
-        return [note for note in self.notes if note.endswith(tuple(f": {w}." for w in _DOUBTFUL))]
+        return [note for note in self.notes if isinstance(note, _Doubt)]
+
+
+class _Doubt(str):
+    """A reason or a note for leaving out numbers that may have been meant."""
+
+
+_MIXED, _SPARSE = _Doubt("mostly text, with some numbers"), _Doubt("empty in most rows")
 
 
 def samples_of(
-    sheet: Sheet, reading: Reading, advance: Callable[[float], None] = lambda _: None
+    sheet: Sheet,
+    reading: Reading,
+    advance: Callable[[float], None] = lambda _: None,
+    needed: Sequence[Band] = (),
 ) -> Samples:
+    """With the bands that a saved model `needed`, those are found and none is left out."""
     if not sheet.row_count:
         raise PcaError(f"{sheet.source or 'The table'} has no rows.")
     axis = _axis_field(sheet, reading.layout)
     fields, notes = find_fields(reading.fields, sheet.names), list(sheet.notes)
+    if needed and axis is None and not fields and not all(band.wavelength_nm for band in needed):
+        fields = find_fields([band.name for band in needed], sheet.names)
     if not fields:
         fields, left_out = _measurements(sheet, axis)
         notes += left_out
@@ -83,7 +91,12 @@ def samples_of(
     if axis is None:
         summaries = _summary_rows(sheet, fields)
         values[:, summaries] = np.nan
-        notes += [f"Left out {sheet.place(row).lower()}: {_SUMMARY}." for row in summaries]
+        notes += [
+            _Doubt(
+                f"Left out {sheet.place(row).lower()}: a summary of the rows above, not a sample."
+            )
+            for row in summaries
+        ]
         known = wavelengths_in(names)
         bands = [Band(name, index + 1, known.get(index)) for index, name in enumerate(names)]
     else:
@@ -93,13 +106,16 @@ def samples_of(
         )
     chosen = select_bands(reading.bands, bands)
     bands, values = [bands[index] for index in chosen], values[chosen]
+    spectra = None if axis is None else names
+    if needed:
+        order, _ = pair_bands(needed, bands, ordered_by_user=bool(reading.fields or reading.bands))
+        return Samples(tuple(needed), values[order], fields, spectra, notes)
     reasons = _unusable(values, library=axis is not None, asked_for=bool(reading.fields))
     notes += _left_out([band.name for band in bands], reasons)
     kept = [index for index in range(len(bands)) if index not in reasons]
     _check_two(sheet, kept, notes)
     if len(kept) > MAX_BANDS:
         raise PcaError(f"There are {len(kept)} channels, but {MAX_BANDS} can be used: set BANDS.")
-    spectra = None if axis is None else names
     return Samples(tuple(bands[index] for index in kept), values[kept], fields, spectra, notes)
 
 
@@ -189,10 +205,11 @@ def _unusable(values: np.ndarray, library: bool, asked_for: bool) -> dict[int, s
 
 
 def _left_out(names: Sequence[str], reasons: dict[int, str]) -> list[str]:
-    return [
-        f"Left out {listing([names[i] for i in sorted(reasons) if reasons[i] == why], 20)}: {why}."
-        for why in dict.fromkeys(reasons.values())
-    ]
+    notes = []
+    for why in dict.fromkeys(reasons.values()):
+        which = listing([names[index] for index in sorted(reasons) if reasons[index] == why], 20)
+        notes.append(type(why)(f"Left out {which}: {why}."))
+    return notes
 
 
 def _check_two(sheet: Sheet, usable: Sequence[int], notes: Sequence[str]) -> None:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 from ..errors import PcaError
 from .numbers import is_number
+from .separators import cells_of, separator_of
 
 # Keeps "Band 1" and "Eig. 2" in one piece when cells are separated by spaces.
 _NUMBERED_LABEL = re.compile(
@@ -17,7 +18,6 @@ _NUMBERED_LABEL = re.compile(
     re.IGNORECASE,
 )
 _GLUE = "\x1f"
-_LINES_TO_JUDGE_BY = 60
 
 
 @dataclass
@@ -38,12 +38,8 @@ class NumberBlock:
 
 def number_blocks(text: str, origin: str) -> list[NumberBlock]:
     """Runs of rows that hold two or more numbers. Empty rows and repeated headers do not count."""
-    lines = text.splitlines()
-    numeric = [line for line in lines if re.search(r"\d", line)][:_LINES_TO_JUDGE_BY]
     try:
-        # On a tie the comma loses: it may be a decimal mark.
-        delimiter = max("\t;| ,", key=lambda mark: _count_numbers(numeric, mark))
-        rows = [row for row in _rows(lines, delimiter) if any(row.cells)]
+        rows = [row for row in _rows(text.splitlines(), separator_of(text)) if any(row.cells)]
     except csv.Error as error:
         raise PcaError(f"{origin} is not a text table ({error}): save it as CSV.") from error
     blocks: list[NumberBlock] = []
@@ -67,14 +63,9 @@ def _alike(row: Row, other: Row) -> bool:
     return len({re.sub(r"[\d\W]", "", each.cells[0]) for each in (row, other)}) == 1
 
 
-def _count_numbers(lines: list[str], delimiter: str) -> int:
-    counts = (sum(map(is_number, row.cells)) for row in _rows(lines, delimiter))
-    return sum(count for count in counts if count > 1)
-
-
-def _rows(lines: list[str], delimiter: str) -> Iterator[Row]:
+def _rows(lines: list[str], separator: str) -> Iterator[Row]:
     for number, line in enumerate(lines, 1):
-        if delimiter == " ":
+        if separator == " ":
             line = _NUMBERED_LABEL.sub(rf"\1{_GLUE}", " ".join(line.lstrip("# ").split()))
-        cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+        cells = cells_of(line, separator)
         yield Row(number, [cell.replace(_GLUE, " ").strip(" \t\u00a0'") for cell in cells])

@@ -7,48 +7,56 @@ drops every field after the 2,000th: both are usual in a table of spectra.
 from __future__ import annotations
 
 import csv
-import io
 import os
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import islice
-from pathlib import Path
 
 from ...core.errors import PcaError
+from ...core.tables.cells import without_units
+from ...core.tables.numbers import is_number
+from ...core.tables.separators import rows_of, separator_of
 from ...core.tables.sheet import Sheet, sheet_of_rows
+from ...raster.engine.run import Run
+from ...raster.gdal_calls import read_text
 from ...raster.write.staging import PathLike
 
 MAX_BYTES = 1 << 30
 SUFFIXES = (".csv", ".tsv", ".txt")
-_SEPARATORS = "\t;|, "  # the comma late, since it may be the decimal mark
-_LINES_LOOKED_AT = 50
+
+
+def read_table_text(path: PathLike, limit: int = MAX_BYTES) -> str:
+    text = read_text(os.fspath(path), limit)
+    if "\0" in text[:32]:  # as in a spreadsheet's own format, and in UTF-16
+        raise PcaError(f"{path} is not UTF-8 text: save it as CSV in UTF-8.")
+    return text.replace("\0", "")  # padding from fixed-width exports
 
 
 def read_delimited(path: PathLike) -> Sheet:
+    text = read_table_text(path)
     try:
-        if os.path.getsize(path) > MAX_BYTES:
-            raise PcaError(f"{path} is larger than the 1 GB a table may be: use some of its rows.")
-        text = Path(path).read_bytes().decode("utf-8-sig", "replace")
-        if "\0" in text[:8]:
-            raise PcaError(f"{path} is not UTF-8 text: save it as CSV in UTF-8.")
-        text = text.replace("\0", "")  # padding from fixed-width exports
-        separator = next((its for its in _SEPARATORS if _splits_evenly(text, its)), ",")
-        sheet = sheet_of_rows(list(_rows(text, separator)), os.fspath(path))
-    except (OSError, csv.Error) as error:
+        sheet = sheet_of_rows(list(rows_of(text, separator_of(text))), os.fspath(path))
+    except csv.Error as error:
         raise PcaError(f"Cannot read {path} ({error}): check the file and its quotes.") from error
     if "\ufffd" in text:
         note = "Some letters are not UTF-8 and were replaced: save the file in UTF-8 to keep them."
-        return replace(sheet, notes=[*sheet.notes, note])
-    return sheet
+        sheet = replace(sheet, notes=[*sheet.notes, note])
+    return without_units(sheet)
 
 
-def _rows(text: str, separator: str) -> Iterator[list[str]]:
-    lines = io.StringIO(text, newline="")
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+def write_csv(
+    path: PathLike, header: Sequence[str], rows: Iterable[Sequence[object]], run: Run | None = None
+) -> None:
+    with (
+        run or Run() as run,
+        run.files.writing(path) as staged,
+        staged.open("w", encoding="utf-8", newline="") as file,
+    ):
+        writer = csv.writer(file)
+        writer.writerow(map(inert, header))
+        writer.writerows(map(inert, row) for row in rows)
 
 
-def _splits_evenly(text: str, separator: str) -> bool:
-    rows = islice(filter(None, _rows(text, separator)), _LINES_LOOKED_AT)
-    widths = Counter(map(len, rows))
-    return any(width > 1 and 2 * count > sum(widths.values()) for width, count in widths.items())
+def inert(cell: object) -> object:
+    """Keep a spreadsheet from running a user's text as a formula."""
+    is_formula = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{cell}" if is_formula and not is_number(str(cell)) else cell

@@ -5,10 +5,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 from qgis.core import QgsApplication, QgsProcessingFeedback, QgsProject
+from scenes import WAVELENGTHS, desert, write_landsat_product
 
 from raster_pca import api, classFactory
-from rasters import TRANSFORM, read_raster, write_raster
-from support import data
+from rasters import TRANSFORM, write_raster
 
 EXTENSIONS = {"rasterDestination": ".tif", "sink": ".gpkg", "folderDestination": ""}
 
@@ -76,8 +76,8 @@ def load(provider, monkeypatch):
 @pytest.fixture(scope="module")
 def originals(tmp_path_factory):
     folder = tmp_path_factory.mktemp("originals")
-    cube = read_raster(*data("oli-sistan/*Landsat8.tif"))[:, :50, :60].astype("float32")
-    wavelengths = [482, 562, 655, 865, 1609, 2201]
+    cube = desert()
+    wavelengths = WAVELENGTHS
     write_raster(folder / "scene.tif", cube, wavelengths=wavelengths)
     write_raster(
         folder / "later.tif", np.where(np.arange(60) < 9, cube[::-1], cube), wavelengths=wavelengths
@@ -88,7 +88,7 @@ def originals(tmp_path_factory):
     point = {"type": "Point", "coordinates": [TRANSFORM[0] + 100, TRANSFORM[3] - 1400]}
     crs = {"type": "name", "properties": {"name": "EPSG:32611"}}
     (folder / "points.geojson").write_text(json.dumps({**point, "crs": crs}))
-    shutil.copytree(*data("landsat-c2/LT05*"), folder / "product", copy_function=shutil.copyfile)
+    write_landsat_product(folder / "product", cube)
     return folder
 
 

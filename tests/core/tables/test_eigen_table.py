@@ -1,4 +1,5 @@
 import contextlib
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,8 +10,14 @@ from raster_pca.core.arrays import fit
 from raster_pca.core.bands.band import Band
 from raster_pca.core.errors import PcaError
 from raster_pca.core.model.comparison import compare, with_signs_of
-from raster_pca.core.tables.eigen_table import COLUMNS, ROWS, EigenTable, parse_eigen_table
-from support import correlated_cube, published
+from raster_pca.core.tables.eigen_table import (
+    COLUMNS,
+    FROM_LABELS,
+    ROWS,
+    EigenTable,
+    parse_eigen_table,
+)
+from support import correlated_cube, data, published
 
 VECTORS = [[0.6, 0.64, 0.48], [0.8, -0.48, -0.36], [0.0, -0.6, 0.8]]
 TABLES = ["aster_limestone_4689", "meiduk_etm_6band", "grass_m_eigensystem"]
@@ -33,8 +40,11 @@ def test_published_tables_in_both_orientations(table_id, in_rows, marks):
     names = [f"Band {band.split()[0]}" for band in table["bands"]]
     grid = [["", *names], *([f"PC{n}", *row] for n, row in enumerate(vectors.tolist(), 1))]
     grid = grid if in_rows else list(zip(*grid))
-    # Labels win over the parameter.
-    found = parse_eigen_table(written(grid, *marks), "t", COLUMNS if in_rows else ROWS)
+    if len(vectors) == len(names):  # what the user states wins over labels
+        stated = parse_eigen_table(written(grid, *marks), "t", COLUMNS if in_rows else ROWS)
+        np.testing.assert_array_equal(stated.eigenvectors, vectors.T)
+        assert "labels say otherwise" in stated.orientation
+    found = parse_eigen_table(written(grid, *marks), "t")
     np.testing.assert_array_equal(found.eigenvectors, vectors)
     assert [band.name for band in found.bands] == names
     bare = written([row[1:] for row in grid[1:]], *marks)
@@ -122,15 +132,22 @@ Source: our data;;;;""",
 PC3,0,-0.6,0.8,1,7.1
 PC1,0.6,0.64,0.48,9,64.3
 PC2,0.8,-0.48,-0.36,4,28.6""",
+    "a row of units": """Component,blue,red,nir,Eigenvalue
+,-,-,-,DN^2
+PC1,0.6,0.64,0.48,9
+PC2,0.8,-0.48,-0.36,4
+PC3,0,-0.6,0.8,1""",
+    "eigenvalues without a title": "9 .6 .64 .48\n4 .8 -.48 -.36\n1 0 -.6 .8",
+    "eigenvalues in a bare last row": ".6,.8,0\n.64,-.48,-.6\n.48,-.36,.8\n9,4,1",
     "words in labels": "PC1 PC2 PC3\nblue .6 .8 0\nnear infrared .64 -.48 -.6\nSWIR .48 -.36 .8",
 }
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_layouts_of_other_programs(layout):
-    found = parse_eigen_table(LAYOUTS[layout], "t", COLUMNS)
+    found = parse_eigen_table(LAYOUTS[layout], "t", COLUMNS if layout == "matlab" else FROM_LABELS)
     np.testing.assert_array_equal(found.eigenvectors, VECTORS)
-    if layout in ("arcgis", "grass", "spreadsheet", "sorted rows with totals"):
+    if layout not in ("envi classic", "matlab", "numbers as labels", "words in labels"):
         np.testing.assert_array_equal(found.eigenvalues, [9, 4, 1])
 
 
@@ -142,6 +159,9 @@ def test_layouts_of_other_programs(layout):
         (",B1,B2,B3\nPC1,.6,.64,.48\nPC2,.8,-.48,-.36\nPC3,0,-.6,O.8", 'Line 4 of t has "O.8"'),
         (",B1,B2,B3\nPC1,.6,.64,.48\nPC2,.8,-.48,-.36\nPC3,0", "Line 4 of t"),
         (",B1,B2,B3\nPC1,.6,.64,.48\nPC2,.8,-.48,-.36,.1\nPC3,0,-.6,.8", "Line 3 of t"),
+        ("B1,B2,B3\n" + written(VECTORS), "set ORIENTATION"),
+        ("4,1,2\n1,3,1\n2,1,5", "covariance"),
+        (" Comp.1 Comp.2 Comp.3\nB1 .8 .6\nB2 .6 .8\nB3 .6 .8", "cutoff=0"),
         ("hello\nworld", "neither a Raster PCA model nor a table"),
     ],
 )
@@ -179,3 +199,53 @@ def test_signs_follow_a_reference_whose_bands_are_in_another_order():
     np.testing.assert_array_equal(with_signs_of(reference, model).eigenvectors, wanted)
     with pytest.raises(PcaError, match="use the same bands"):
         compare(EigenTable.of(fit(correlated_cube(3)), "ours"), reference)
+
+
+# numpy's first two eigenvectors of the scene that every one of these programs was given.
+PEERS = [[0.045, 0.054, 0.062, 0.755, 0.624, 0.178], [0.222, 0.156, 0.275, 0.617, 0.592, 0.347]]
+
+
+def peer_table(name, orientation=FROM_LABELS):
+    return parse_eigen_table(Path(data(f"peer-tables/{name}")[0]).read_text(), name, orientation)
+
+
+@pytest.mark.parametrize(
+    ("name", "orientation"),
+    [
+        *(
+            (name, FROM_LABELS)
+            for name in (
+                "grass_all.txt",
+                "otb_3.csv",
+                "otb_pca.csv",
+                "r_prcomp.txt",
+                "r_write.csv",
+                "scp_pca.csv",
+            )
+        ),
+        ("otb_nowhite.csv", ROWS),
+        ("saga_eigen.csv", COLUMNS),
+        ("saga_eigen.txt", COLUMNS),
+    ],
+)
+def test_files_that_other_programs_wrote(name, orientation):
+    table = peer_table(name, orientation)
+    np.testing.assert_allclose(np.abs(table.unit_vectors[:2]), PEERS, atol=1e-3)
+    if name.startswith(("saga", "r_")):
+        assert table.bands[-1].name.endswith("B7")
+    if name.startswith(("scp", "grass")):
+        assert table.eigenvalues[:2] == pytest.approx([1196.18, 142.39], abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        ("saga_eigen.csv", "ORIENTATION"),
+        ("otb_nowhite.csv", "ORIENTATION"),
+        ("r_loadings.txt", "cutoff"),
+        ("grass_covar.txt", "covariance"),
+    ],
+)
+def test_their_files_that_cannot_be_known(name, cause):
+    with pytest.raises(PcaError, match=cause):
+        peer_table(name)

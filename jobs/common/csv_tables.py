@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import csv
-from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -11,9 +9,9 @@ import numpy as np
 from ...core.model.contributions import contribution_percent, correlations, loadings
 from ...core.model.linear import Model
 from ...core.tables.eigen_table import EigenTable
-from ...core.tables.numbers import is_number
 from ...raster.engine.run import Run
 from ...raster.write.staging import PathLike
+from .delimited import write_csv
 
 CONTRIBUTION_COLUMNS = (
     "component",
@@ -70,22 +68,3 @@ def write_matrices(model: Model, folder: PathLike, run: Run | None = None) -> No
         ):
             rows = ([label, *row.tolist()] for label, row in zip(labels, matrix))
             write_csv(Path(folder, f"{name}.csv"), header, rows, run)
-
-
-def write_csv(
-    path: PathLike, header: Sequence[str], rows: Iterable[Sequence[object]], run: Run | None = None
-) -> None:
-    with (
-        run or Run() as run,
-        run.files.writing(path) as staged,
-        staged.open("w", encoding="utf-8", newline="") as file,
-    ):
-        writer = csv.writer(file)
-        writer.writerow(map(inert, header))
-        writer.writerows(map(inert, row) for row in rows)
-
-
-def inert(cell: object) -> object:
-    """Keep a spreadsheet from running a user's text as a formula."""
-    is_formula = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{cell}" if is_formula and not is_number(str(cell)) else cell

@@ -30,7 +30,7 @@ from .raster.engine.run import Feedback, Run
 from .raster.geometry.area import Area
 from .raster.read.imagery import Imagery
 from .raster.read.source import Source
-from .ui.report.csv_tables import write_contributions, write_matrices
+from .jobs.common.csv_tables import write_contributions, write_matrices
 from .ui.report.pages.model import model_page
 from .ui.report.publish import write_report
 

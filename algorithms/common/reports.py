@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from ...core.model.linear import Model
-from ...ui.report.csv_tables import write_contributions, write_matrices
+from ...jobs.common.csv_tables import write_contributions, write_matrices
 from ...ui.report.page import Page
 from ...ui.report.publish import page_or_apology, write_report
 from ...ui.sentences import unit_warning

@@ -1,5 +1,16 @@
 """Jobs on file paths, for scripts. They need GDAL but not QGIS."""
 
+import inspect
+
+try:
+    from osgeo import gdal  # noqa: F401
+except ImportError as error:
+    raise ImportError(
+        "raster_pca.api needs GDAL's Python bindings: install them with `conda install -c "
+        "conda-forge gdal` or `apt install python3-gdal`, or use the Python that comes with QGIS. "
+        "raster_pca.core.arrays works on numpy arrays without them."
+    ) from error
+
 from .core.errors import Cancelled, PcaError
 from .core.model.file import load_model, save_model
 from .core.model.linear import Model
@@ -10,8 +21,11 @@ from .jobs.alteration.target_scores import Anomalies
 from .jobs.apply import apply
 from .jobs.change.change import ChangeOutputs, change
 from .jobs.classify.classify import classify
+from .jobs.common.csv_tables import write_contributions, write_matrices
 from .jobs.common.extract import Result
 from .jobs.common.outputs import Outputs
+from .jobs.common.python_names import with_python_names
+from .jobs.contributions import contributions
 from .jobs.decorrelate import decorrelate
 from .jobs.explain import explain
 from .jobs.features.ica import ica
@@ -30,7 +44,6 @@ from .raster.engine.run import Feedback, Run
 from .raster.geometry.area import Area
 from .raster.read.imagery import Imagery
 from .raster.read.source import Source
-from .jobs.common.csv_tables import write_contributions, write_matrices
 from .ui.report.pages.model import model_page
 from .ui.report.publish import write_report
 
@@ -53,6 +66,7 @@ __all__ = [
     "apply",
     "change",
     "classify",
+    "contributions",
     "crosta",
     "decorrelate",
     "explain",
@@ -75,3 +89,15 @@ __all__ = [
     "write_matrices",
     "write_report",
 ]
+
+
+def _name_arguments_in_errors() -> None:
+    bundles = Imagery, Outputs, Reading, Masking, Anomalies
+    for name in __all__:
+        job = globals()[name]
+        if inspect.isfunction(job):
+            globals()[name] = with_python_names(job, bundles)
+            globals()[name].__module__ = __name__  # where pickle must look for it
+
+
+_name_arguments_in_errors()

@@ -73,9 +73,7 @@ class Table(Algorithm):
         yield p.input_file(
             "SAVED_MODEL",
             tr("Or score with a saved model"),
-            tr(
-                "The MODEL of another table with the same fields. Both then have the same components."
-            ),
+            tr("The MODEL of another table with the same fields, to get the same components."),
             p.JSON,
             optional=True,
         )

@@ -30,7 +30,15 @@ def inverse(
     keep: Listed = "",
     run: Run | None = None,
 ) -> WrittenRaster:
-    """Restore the model's bands from the components listed in `keep`; empty: all present."""
+    """Turn component images back into the model's bands.
+
+    Parameters
+    ----------
+    scores : the component images, which may have been filtered or edited.
+    model : the one that made them.
+    outputs : the raster to write, with one band for each of the model's.
+    keep : the components to use, such as [1, 2] or "1-3". Empty: all that `scores` has.
+    """
     outputs, imagery = Outputs.of(outputs, ["model", *COUNTS]), Imagery.of(scores)
     if outputs.raster is None:
         raise PcaError("The inverse needs a destination: set OUTPUT.")

@@ -35,6 +35,7 @@ from .jobs.features.pursuit import pursuit
 from .jobs.features.segmented import segmented
 from .jobs.inverse import inverse
 from .jobs.merge import merge
+from .jobs.mosaic import mosaic
 from .jobs.pca import pca
 from .jobs.reconstruct import reconstruct
 from .jobs.stack import stack
@@ -76,6 +77,7 @@ __all__ = [
     "merge",
     "mnf",
     "model_page",
+    "mosaic",
     "osp",
     "pca",
     "pursuit",

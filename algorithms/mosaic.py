@@ -24,7 +24,7 @@ class MosaicScenes(Algorithm):
     HELP = tr(
         "Joins neighbouring scenes with the same bands into one raster. Use it before PCA or "
         "alteration mapping when your area does not fit in one scene.\n\n"
-        "The first scene keeps its values, pixel size and CRS. The others are balanced to it on the "
+        "The first scene keeps its values, pixel size and CRS. The others are balanced to it on "
         "unchanged ground where they overlap. Earlier scenes lie on top, but their clouds give way "
         "to clear pixels. The report shows how large a step remains at each seam."
     )

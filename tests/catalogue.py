@@ -2,7 +2,8 @@
 
 IDS = [
     "alteration", "apply", "change", "classify", "contributions", "crosta", "decorrelate",
-    "explain", "ica", "inverse", "merge", "mnf", "osp", "pursuit", "reconstruct", "segmented",
+    "explain", "ica", "inverse", "merge", "mnf", "mosaic",
+    "osp", "pursuit", "reconstruct", "segmented",
     "stack", "standardized", "table", "timeseries", "unstandardized",
 ]  # fmt: skip
 READ_RASTERS = [name for name in IDS if name not in ("contributions", "merge", "stack", "table")]

@@ -104,6 +104,7 @@ def inputs(name, originals, tmp_path):
         "explain": {"INPUT": scene, "MODEL": model, "POINTS": str(folder / "points.geojson")},
         "inverse": {"INPUT": [str(folder / "scores.tif")], "MODEL": model},
         "merge": {"MODELS": [model, model]},
+        "mosaic": {"INPUT": [*scene, str(folder / "later.tif")]},
         "stack": {"PRODUCT": str(folder / "product")},
         "table": {"INPUT": str(folder / "table.csv")},
         "timeseries": {"INPUT": [str(folder / "series.tif")]},

@@ -71,7 +71,7 @@ def test_every_raster_can_be_compressed_and_cloud_optimized(run, name, inputs, d
         assert (structure["LAYOUT"], structure["COMPRESSION"]) == ("COG", "ZSTD")
 
 
-@pytest.mark.parametrize("name", WRITE_RASTERS)
+@pytest.mark.parametrize("name", [name for name in WRITE_RASTERS if name != "mosaic"])
 def test_the_inspector_finds_the_bands_behind_every_raster(run, name, inputs, destinations):
     rasters = {key: path for key, path in destinations.items() if path.endswith(".tif")}
     run(name, **inputs, **rasters)

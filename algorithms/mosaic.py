@@ -48,7 +48,7 @@ class MosaicScenes(Algorithm):
             p.SourceType.TypeVectorPolygon,
             optional=True,
         )
-        yield from map(p.advanced, (imagery.bands(), imagery.sensor(), imagery.nodata()))
+        yield from map(p.advanced, (imagery.bands(), *imagery.grid_options()[:2]))
         yield from outputs.format_options()
         yield p.raster_output(
             "OUTPUT", tr("Mosaic"), tr("Float32 bands with their names and wavelengths.")

@@ -21,7 +21,7 @@ from ..jobs.table import Scored, table
 from ..ui.layers import graduate
 from ..ui.report.pages.table import table_page
 from ..ui.translation import tr
-from .common import imagery, outputs, reports, sheets, sinks
+from .common import outputs, reports, sheets, sinks
 from .common import parameters as p
 from .common.base import COMPONENTS, Algorithm, Declaration
 from .common.call import Call
@@ -78,7 +78,13 @@ class Table(Algorithm):
             optional=True,
         )
         yield from map(p.advanced, _options())
-        yield imagery.allow_unlike()
+        yield p.advanced(
+            p.flag(
+                "ALLOW_UNLIKE",
+                tr("Allow values unlike the model's"),
+                tr("Go on although they seem to be in another unit."),
+            )
+        )
         yield sinks.declare(
             "OUTPUT",
             tr("Scores"),

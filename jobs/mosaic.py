@@ -111,7 +111,7 @@ def _same_bands(imagery: Imagery, run: Run) -> list[Scene]:
     for source in imagery.sources:
         run.check_cancelled()
         own = replace(imagery, inputs=[source], area=None, clip=False)
-        offered = Stack.of(own)
+        offered = Stack.open(own.sources)
         stack = offered.usable(imagery.bands)
         if scenes:
             try:

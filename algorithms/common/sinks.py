@@ -25,10 +25,10 @@ from qgis.core import (
 )
 
 from ...core.errors import PcaError
+from ...jobs.common.delimited import inert
 from ...raster.gdal_calls import gdal_errors
 from ...raster.write.geopackage import is_geopackage, tables
 from ...raster.write.staging import Target
-from ...jobs.common.delimited import inert
 from . import parameters as p
 from .call import Call
 from .open_layers import is_source

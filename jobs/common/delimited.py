@@ -24,8 +24,8 @@ MAX_BYTES = 1 << 30
 SUFFIXES = (".csv", ".tsv", ".txt")
 
 
-def read_table_text(path: PathLike, limit: int = MAX_BYTES) -> str:
-    text = read_text(os.fspath(path), limit)
+def read_table_text(path: PathLike) -> str:
+    text = read_text(os.fspath(path), MAX_BYTES)
     if "\0" in text[:32]:  # as in a spreadsheet's own format, and in UTF-16
         raise PcaError(f"{path} is not UTF-8 text: save it as CSV in UTF-8.")
     return text.replace("\0", "")  # padding from fixed-width exports

@@ -178,7 +178,7 @@ def test_no_output_can_replace_an_input_or_another_output(run, name, inputs, ear
 def test_the_source_of_a_vrt_is_no_destination(run, name, inputs, earlier):
     path = first_raster(inputs)
     gdal.Translate(f"{path}.vrt", path).FlushCache()
-    inputs["BEFORE" if name == "change" else "INPUT"] = [f"{path}.vrt"]
+    inputs["BEFORE" if name == "change" else "INPUT"][0] = f"{path}.vrt"
     with pytest.raises(QgsProcessingException, match="would destroy the input"):
         run(name, **inputs, **{**earlier, "OUTPUT": path})
 
@@ -279,7 +279,7 @@ def test_without_scipy_and_matplotlib(run, log, name, inputs, destinations, monk
         if module.partition(".")[0] in ("scipy", "matplotlib"):
             monkeypatch.setitem(sys.modules, module, None)
     destinations.pop("POLYGONS", None)
-    if name in ("change", "classify"):
+    if name in ("change", "classify", "mosaic"):
         with pytest.raises(QgsProcessingException, match="needs scipy"):
             run(name, **inputs, **destinations)
     else:
@@ -293,7 +293,7 @@ def test_without_scipy_and_matplotlib(run, log, name, inputs, destinations, monk
     [
         ("standardized", "raster.read.source.MAX_BANDS", "more than the 5 bands"),
         ("apply", "core.model.file.MAX_MODEL_BYTES", "a model may be"),
-        ("table", "jobs.common.delimited.MAX_BYTES", "a table may be"),
+        ("table", "jobs.common.delimited.MAX_BYTES", "larger than"),
         ("explain", "jobs.explain.MAX_ROWS", "more than 5 rows"),
     ],
 )

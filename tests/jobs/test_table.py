@@ -45,7 +45,7 @@ def test_another_table_must_have_the_fields_in_the_same_unit(model, tmp_path):
     with pytest.raises(api.PcaError, match='no field "Pb"'):
         api.table(write_table(tmp_path / "b.csv", ["Cu", "Zn", "Ni"], VALUES), model=model)
     other_unit = write_table(tmp_path / "c.csv", ["Cu", "Zn", "Pb"], VALUES * 1000)
-    with pytest.raises(api.PcaError, match="allow_unlike"):
+    with pytest.raises(api.PcaError, match="unit"):
         api.table(other_unit, model=model)
     assert api.table(other_unit, model=model, allow_unlike=True).scores.shape == (3, 40)
 

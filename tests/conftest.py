@@ -1,4 +1,5 @@
 import logging
+import os
 from importlib.util import find_spec
 
 import pytest
@@ -32,6 +33,24 @@ def strict_reports():
     log.addFilter(fail)
     yield log
     log.filters.clear()
+
+
+@pytest.fixture(autouse=os.name == "nt")
+def skip_without_driver(monkeypatch):
+    """The GDAL of scripts/test-windows has few drivers. A test that asks for another is skipped."""
+    from osgeo import gdal
+
+    from rasters import needs_drivers
+
+    def checked(call, driver_of):
+        def call_or_skip(*given, **options):
+            needs_drivers(driver_of(*given, **options))
+            return call(*given, **options)
+
+        monkeypatch.setattr(gdal, call.__name__, call_or_skip)
+
+    checked(gdal.GetDriverByName, lambda name: name)
+    checked(gdal.Translate, lambda *_, format="GTiff", **__: format)
 
 
 @pytest.fixture

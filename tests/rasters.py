@@ -1,9 +1,20 @@
 """Writing and reading small rasters with GDAL alone."""
 
+import os
+
 import numpy as np
+import pytest
 from osgeo import gdal, gdal_array, osr
 
 TRANSFORM = (500000, 30, 0, 4000000, 0, -30)
+
+
+def needs_drivers(*names):
+    """Only under scripts/test-windows may one be missing."""
+    present = {gdal.GetDriver(n).ShortName.lower() for n in range(gdal.GetDriverCount())}
+    for name in names:
+        if os.name == "nt" and name.lower() not in present:
+            pytest.skip(f"this GDAL for Windows has no {name} driver")
 
 
 def write_raster(

@@ -10,19 +10,22 @@ from collections.abc import Sequence
 
 def command_line(words: Sequence[str], windows: bool = os.name == "nt") -> str:
     """For cmd.exe on Windows, which the OSGeo4W Shell is. Elsewhere for sh, bash and zsh."""
-    return " ".join(map(_for_cmd if windows else shlex.quote, words))
+    if not windows:
+        return shlex.join(words)
+    # To cmd.exe every quote counts, even an escaped one, so a word may be partly outside them.
+    parts = " ".join(map(_quoted, words)).split('"')
+    parts[::2] = [re.sub(r"[&|<>^()]", r"^\g<0>", outside) for outside in parts[::2]]
+    return '"'.join(parts)
 
 
-def _for_cmd(word: str) -> str:
+def _quoted(word: str) -> str:
+    """As a Windows program reads its arguments. None can hold a line break."""
     if re.fullmatch(r"[\w:=./\\+-]+", word):
         return word
-    # Quotes do not shield " and % from cmd.exe, so these stand between quoted parts. No word can
-    # hold a line break.
-    escaped = {'"': '\\^"', "%": "^%"}
-    parts = filter(None, re.split(r'(["%])', re.sub(r"[\r\n]+", " ", word)))
-    return "".join(escaped.get(part) or _quoted(part) for part in parts) or '""'
 
+    def escaped(found: re.Match) -> str:
+        # Quotes around a % keep it from beginning the name of a variable.
+        backslashes, mark = found.groups()
+        return 2 * backslashes + {'"': '\\"', "": ""}.get(mark, f'"{mark}"')
 
-def _quoted(text: str) -> str:
-    """Backslashes are doubled where they would otherwise escape the closing quote."""
-    return '"' + re.sub(r"(\\+)$", r"\1\1", text) + '"'
+    return '"' + re.sub(r'(\\*)("|%+|$)', escaped, re.sub(r"[\r\n]+", " ", word)) + '"'

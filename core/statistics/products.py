@@ -21,7 +21,7 @@ class Products(Protocol):
 
 class NumpyProducts:
     def multiply(self, left: np.ndarray, right: np.ndarray, out: np.ndarray) -> None:
-        if out.dtype == left.dtype:
+        if out.dtype == left.dtype and min(out.strides) > 0:  # numpy 1.20 overruns any other
             np.matmul(left, right, out=out)
         else:
             out[:] = np.dot(left, right)

@@ -13,7 +13,7 @@ from osgeo import gdal
 from raster_pca.api import Cancelled, Feedback, Imagery, Outputs, PcaError, Run, pca
 from raster_pca.raster.gdal_calls import gdal_errors, thread_option
 from raster_pca.raster.write.sidecars import STYLE_MARK
-from rasters import read_raster, write_raster
+from rasters import needs_drivers, read_raster, write_raster
 from support import assert_images, correlated_cube, disk_full_at, svd_pca
 
 CUBE = correlated_cube(4, 300, 200).astype("int16")
@@ -105,7 +105,7 @@ def test_a_killed_process_leaves_nothing_that_looks_finished(scene, tmp_path):
     )
     (tmp_path / "pc.tif").write_text("earlier")
     killed = subprocess.run([sys.executable, "-c", script, scene, tmp_path / "pc.tif"], check=False)
-    assert killed.returncode == -9 and (tmp_path / "pc.tif").read_text() == "earlier"
+    assert abs(killed.returncode) == 9 and (tmp_path / "pc.tif").read_text() == "earlier"
     (left,) = {file.name for file in tmp_path.iterdir()} - {"in.tif", "pc.tif"}
     assert left.startswith(".raster-pca-partial-")
 
@@ -133,17 +133,18 @@ def test_bad_requests_are_refused_before_the_statistics(scene, tmp_path, outputs
 
 
 def test_an_input_is_never_a_destination(scene, tmp_path):
-    (tmp_path / "link.tif").symlink_to(scene)
+    # Symbolic links need a privilege on Windows.
+    (os.link if os.name == "nt" else os.symlink)(scene, tmp_path / "link.tif")
     os.link(scene, tmp_path / "hard.tif")
     gdal.BuildVRT(str(tmp_path / "inner.vrt"), [scene]).FlushCache()
     gdal.BuildVRT(str(tmp_path / "outer.vrt"), [str(tmp_path / "inner.vrt")]).FlushCache()
-    envi = write_raster(tmp_path / "cube.bsq", CUBE, driver="ENVI")
+    other = write_raster(tmp_path / "other.tif", CUBE)
     for given, destination in (
         (scene, scene),
         (scene, tmp_path / "link.tif"),
         (scene, tmp_path / "hard.tif"),
         (tmp_path / "outer.vrt", scene),
-        (Imagery(envi, mask=scene), scene),
+        (Imagery(other, mask=scene), scene),
     ):
         with pytest.raises(PcaError, match="would destroy the input"):
             pca(given, destination)
@@ -161,8 +162,9 @@ def test_if_one_output_cannot_be_published_none_is(scene, outputs, monkeypatch):
     def replace(source, target):
         if str(target) == str(outputs.raster) and not str(source).endswith(".old"):
             raise PermissionError(13, "In use")
-        os.rename(source, target)
+        really(source, target)
 
+    really = os.replace
     monkeypatch.setattr(os, "replace", replace)
     with pytest.raises(PcaError, match=r"Cannot write .*pc\.tif \(In use\)"):
         pca(scene, outputs)
@@ -197,6 +199,7 @@ def test_work_folders_of_killed_runs_are_removed_once_they_are_old(scene, tmp_pa
 @pytest.mark.parametrize("name", ["pc.tif", "pc.img"])
 def test_overwriting_removes_erdas_overviews_and_our_own_style(scene, tmp_path, name):
     pca(scene, tmp_path / name)
+    needs_drivers("HFA")
     with thread_option("USE_RRD", "YES"), thread_option("HFA_USE_RRD", "YES"):
         gdal.Open(str(tmp_path / name), int(name == "pc.img")).BuildOverviews("NEAREST", [2])
     (tmp_path / "pc.qml").write_text(STYLE_MARK)
@@ -218,6 +221,7 @@ def test_overwriting_works_on_a_file_system_without_links(scene, tmp_path, monke
 
 def test_the_overviews_of_a_namesake_are_kept(scene, tmp_path):
     shutil.copy(scene, tmp_path / "pc.tif")
+    needs_drivers("HFA")
     with thread_option("USE_RRD", "YES"):
         gdal.Open(str(tmp_path / "pc.tif")).BuildOverviews("NEAREST", [2])
     for _ in range(2):

@@ -1,5 +1,6 @@
 """Scratch space: costly input is decoded once, and lack of room only costs time."""
 
+import os
 import shutil
 import tempfile
 from collections import Counter
@@ -78,7 +79,7 @@ def test_scratch_space_gives_way_to_the_output(tmp_path, monkeypatch):
 def test_scratch_files_have_no_name_and_go_while_the_output_is_written(tmp_path, monkeypatch):
     class Watcher(Feedback):
         def progress(self, fraction):
-            assert not list(folder.iterdir())
+            assert os.name == "nt" or not list(folder.iterdir())  # Windows deletes on closing
             used.append(run.spool._used)
 
     folder, used = Path(tempfile.mkdtemp(dir=tmp_path)), []
@@ -86,7 +87,7 @@ def test_scratch_files_have_no_name_and_go_while_the_output_is_written(tmp_path,
     monkeypatch.setattr(spool, "_LEAST_FILE_BYTES", 10_000)
     run = Run(Watcher())
     pca(write_raster(tmp_path / "z.tif", CUBE, options=TILES), tmp_path / "pc.tif", run=run)
-    assert max(used) >= CUBE.nbytes and used[-2] == 0
+    assert max(used) >= CUBE.nbytes and used[-2] == 0 and not list(folder.iterdir())
 
 
 @given(st.integers(0, 10**6), st.integers(1, 9), st.integers(1, 9), st.integers(1, 3))

@@ -6,7 +6,7 @@ from raster_pca.ui.shell import command_line
 
 WORDS = [
     "BANDS=1-7,9", "INPUT=C:\\My scenes\\Jo's (2) & more.tif", "FIGURES=D:\\new folder\\",
-    'INPUT=NETCDF:"a b.nc":red', "INPUT=a.gpkg|layername=b", "NODATA=<0;>9", "A=100%", "A=%OS%",
+    'INPUT=NETCDF:"a & b.nc":red', "INPUT=a.gpkg|layername=b", "NODATA=<0;>9", "A=100%", "A=%OS%",
     "A=^$HOME`*`#", "A=Zürich", "",
 ]  # fmt: skip
 

@@ -10,6 +10,7 @@ import threading
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -65,9 +66,13 @@ def keep_texts_plain(figure: Figure) -> None:
     for axis in figure.findobj(Axis):  # ticks get their texts only as they are drawn
         given = axis.get_major_formatter()
         if isinstance(given, (FixedFormatter, FuncFormatter)):
-            axis.set_major_formatter(lambda x, at, given=given: plain(str(given(x, at))))
+            axis.set_major_formatter(FuncFormatter(partial(_plain_tick, given)))
     for text in figure.findobj(Text):
         text.set_text(plain(text.get_text()))
+
+
+def _plain_tick(formatter: Any, value: float, position: int) -> str:
+    return plain(str(formatter(value, position)))
 
 
 def plain(text: str) -> str:

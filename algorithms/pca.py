@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, ClassVar
 
+from ..core.methods.options.varimax import ROTATIONS
 from ..jobs.pca import pca
-from ..ui.report.pages.model import model_page
+from ..ui.pca_styles import index_style, style_without_outliers
+from ..ui.report.pages.pca import pca_page
 from ..ui.translation import tr
 from .common import extractor, imagery, outputs, reference, reports
 from .common import parameters as p
@@ -27,7 +30,18 @@ class _Pca(Algorithm):
     LAYER: ClassVar[str]
 
     def declare(self) -> Iterator[Declaration]:
-        return extractor.declarations(advanced=_options())
+        robust = p.flag(
+            "ROBUST",
+            tr("Leave clouds and other gross outliers out of the statistics"),
+            tr("They still get scores, but do not decide the components. The report maps them."),
+        )
+        index = p.raster_output(
+            "INDEX",
+            tr("Composite index"),
+            tr("The components that are kept, summed with their shares of variance as weights."),
+            by_default=False,
+        )
+        return extractor.declarations([robust], _options(), [index])
 
     def execute(self, call: Call) -> dict[str, Any]:
         reports.claim(call)
@@ -40,10 +54,20 @@ class _Pca(Algorithm):
             flip=call.text("FLIP"),
             reference=call.text("REFERENCE") or None,
             orientation=call.text("ORIENTATION"),
+            robust=call.flag("ROBUST"),
+            rotation=call.text("ROTATION"),
+            area_weighted=call.flag("AREA_WEIGHTED"),
+            index=call.destinations.get("INDEX"),
             run=call.run,
         )
-        reports.write(call, lambda: model_page(result.model, result.preview), result.model)
-        return outputs.present(call, result, imagery.title(call, self.LAYER))
+        reports.write(call, lambda: pca_page(result), result.model)
+        if result.index:
+            call.present("INDEX", index_style(result), imagery.title(call, tr("index")))
+        title = imagery.title(call, self.LAYER)
+        if result.raster and result.details.outlier_count:
+            call.present("OUTPUT", style_without_outliers(result), title)
+            result = replace(result, raster=None)
+        return outputs.present(call, result, title)
 
 
 class UnstandardizedPca(_Pca):
@@ -84,6 +108,20 @@ def _options() -> list[p.Parameter]:
             "NORMALIZE",
             tr("Scale each spectrum to unit length"),
             tr("Removes brightness and shading, so that components show spectral shape."),
+        ),
+        p.choice(
+            "ROTATION",
+            tr("Rotation"),
+            tr(
+                "varimax turns the components that are kept, so that each stands for a few bands. "
+                "Unless you say how many, it keeps those above the mean eigenvalue, at least two."
+            ),
+            ROTATIONS,
+        ),
+        p.flag(
+            "AREA_WEIGHTED",
+            tr("Weight pixels by their area"),
+            tr("For grids in degrees that span many latitudes, where pixels shrink to the poles."),
         ),
         reference.reference(
             tr("Signs follow this model or table, so that an older map can be reproduced.")

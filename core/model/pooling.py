@@ -4,14 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import reduce
 
 from ..bands.band import listing
 from ..bands.matching import pair_bands
 from ..errors import PcaError
 from ..methods.mnf import MNF, MnfDetails, minimum_noise_fraction, noise_of
 from ..methods.noise.estimate import Noise
+from ..methods.options.details import PcaDetails
+from ..methods.options.varimax import VARIMAX
+from ..methods.options.weights import Weighted
 from ..methods.pca import STANDARDIZED, UNSTANDARDIZED, principal_components
-from ..statistics.moments import pooled
+from ..statistics.moments import Moments, pooled
 from .linear import Model
 from .same_quantity import check_same_quantity
 
@@ -23,7 +27,8 @@ def merge_models(models: Sequence[Model], names: Sequence[str] = ()) -> Model:
     names = names or [f"model {number}" for number in range(1, len(models) + 1)]
     first = models[0]
     orders = [_band_order(model, name, first, names[0]) for model, name in zip(models, names)]
-    moments = pooled(model.moments.select(order) for model, order in zip(models, orders))
+    parts = [model.moments.select(order) for model, order in zip(models, orders)]
+    moments, options = _pooled_moments(parts, [PcaDetails.of(model) for model in models])
     if first.method == MNF:
         given = all(MnfDetails.of(model).noise_given for model in models)
         noise = _pooled_noise([noise_of(model) for model in models], orders)
@@ -36,6 +41,7 @@ def merge_models(models: Sequence[Model], names: Sequence[str] = ()) -> Model:
             centred=_is_centred(first),
             normalize=first.normalize,
         )
+        merged = options.added_to(merged)
     history = replace(
         first.history,
         inputs=tuple(path for model in models for path in model.history.inputs),
@@ -44,6 +50,18 @@ def merge_models(models: Sequence[Model], names: Sequence[str] = ()) -> Model:
         command="",
     )
     return replace(merged, history=history)
+
+
+def _pooled_moments(
+    parts: Sequence[Moments], options: Sequence[PcaDetails]
+) -> tuple[Moments, PcaDetails]:
+    counts = [its.outlier_count for its in options if its.outlier_count is not None]
+    outliers = sum(counts) if counts else None
+    if not options[0].area:
+        return pooled(parts), PcaDetails(outliers)
+    each = (Weighted.from_moments(p, its.area, its.squared_areas) for p, its in zip(parts, options))
+    whole = reduce(Weighted.merge, each)
+    return whole.moments, PcaDetails(outliers, whole.sums.count, whole.squares)
 
 
 def _pooled_noise(noises: Sequence[Noise], orders: Sequence[list[int]]) -> Noise:
@@ -61,6 +79,7 @@ def _settings(model: Model) -> dict[str, object]:
         "method": model.method,
         "NORMALIZE": model.normalize,
         "UNCENTRED": _is_centred(model),
+        "AREA_WEIGHTED": bool(PcaDetails.of(model).area),
         "NOISE or NOISE_RASTER": model.method == MNF and MnfDetails.of(model).noise_method,
     }
 
@@ -70,6 +89,8 @@ def _is_centred(model: Model) -> bool:
 
 
 def _band_order(model: Model, name: str, first: Model, first_name: str) -> list[int]:
+    if model.method == VARIMAX:
+        raise PcaError(f"{name} is rotated, so it cannot be merged: fit it without ROTATION.")
     if model.method not in (STANDARDIZED, UNSTANDARDIZED, MNF):
         raise PcaError(
             f"{name} was made by {model.method}, but only PCA and MNF models can be merged."

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
@@ -14,7 +14,8 @@ from ...raster.engine.preview import Preview
 from ...raster.engine.run import Run
 from ...raster.engine.screening import open_scene
 from ...raster.read.imagery import Imagery, ImageryLike
-from ...raster.write.origin import origin_of
+from ...raster.write.origin import Origin, origin_of
+from ...raster.write.staging import PathLike
 from ...raster.write.writer import RasterSpec, WrittenRaster
 from .logs import log_model, log_scene
 from .models import with_history, write_model
@@ -30,6 +31,7 @@ class Result(Generic[D]):
     preview: Preview | None = None  # of the model's x
     raster: WrittenRaster | None = None
     details: D = None  # type: ignore[assignment]  # what only this method has
+    beside: Sequence[WrittenRaster] = ()  # the further rasters that the method wrote
 
     @property
     def explained_variance(self) -> float:
@@ -39,6 +41,8 @@ class Result(Generic[D]):
 
 # Fits a model with as many passes as it needs.
 Method = Callable[[Engine], tuple[Model, Preview]]
+# A further raster: its path, and what it holds, given the model and the number of components.
+Beside = tuple[PathLike, Callable[[Model, int], Transform]]
 
 
 def extract(
@@ -49,15 +53,16 @@ def extract(
     *,
     passes: int = 1,
     details: type[Details] | None = None,
+    beside: Sequence[Beside] = (),
 ) -> Result[Any]:
     """`passes` is about how often `method` reads the scene."""
     outputs = Outputs.of(outputs)
     with run or Run() as run:
-        outputs.claim(run)
+        outputs.claim(run, *(path for path, _ in beside))
         scene = open_scene(Imagery.of(imagery), run)
         check_keep(outputs.components, outputs.variance, len(scene.bands))
         log_scene(scene, run)
-        writes = outputs.raster is not None
+        writes = outputs.raster is not None or bool(beside)
         with Engine(scene, run, reread=writes or passes > 1) as engine:
             stage = run.stages(fit=passes, write=1.5 * writes)
             stage("fit")
@@ -67,8 +72,14 @@ def extract(
             log_model(model, run)
             write_model(model, outputs.model, run)
             count = model.count_to_keep(outputs.components, outputs.variance)
-            raster = write_transform(engine, model, model.transform(count), outputs)
-            return Result(model, count, preview, raster, details.of(model) if details else None)
+            jobs = [_spec(path, its(model, count), outputs) for path, its in beside]
+            if outputs.raster is not None:
+                origin = origin_of(model, scene)
+                jobs.append(_spec(outputs.raster, model.transform(count), outputs, origin))
+            written = _write(engine, jobs)
+            raster = None if outputs.raster is None else written.pop()
+            own = details.of(model) if details else None
+            return Result(model, count, preview, raster, own, written)
 
 
 def write_transform(
@@ -76,17 +87,23 @@ def write_transform(
 ) -> WrittenRaster | None:
     if outputs.raster is None:
         return None
-    spec = RasterSpec(
-        outputs.raster,
-        transform.names,
-        transform.dtype,
-        transform.nodata,
-        origin_of(model, engine.scene),
-        outputs.options,
-        transform.palette,
-    )
+    origin = origin_of(model, engine.scene)
+    return _write(engine, [_spec(outputs.raster, transform, outputs, origin)])[0]
+
+
+def _spec(
+    path: PathLike, transform: Transform, outputs: Outputs, origin: Origin | None = None
+) -> tuple[RasterSpec, Transform]:
+    looks = transform.names, transform.dtype, transform.nodata
+    return RasterSpec(path, *looks, origin, outputs.options, transform.palette), transform
+
+
+def _write(engine: Engine, jobs: Sequence[tuple[RasterSpec, Transform]]) -> list[WrittenRaster]:
+    """All in one pass."""
+    if not jobs:
+        return []
     return engine.write(
-        lambda block: [transform.compute(block.pixels, block.window.shape)],
-        [spec],
-        margin=transform.margin,
-    )[0]
+        lambda block: [its.compute(block.pixels, block.window.shape) for _, its in jobs],
+        [spec for spec, _ in jobs],
+        margin=max(its.margin for _, its in jobs),
+    )

@@ -1,0 +1,1 @@
+"""The options of PCA: outliers, rotation, weights and the composite index."""

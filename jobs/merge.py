@@ -12,7 +12,7 @@ from ..core.model.pooling import merge_models
 from ..raster.engine.run import Run
 from .common.logs import log_model
 from .common.models import ModelLike, read_model, write_model
-from .common.outputs import COUNTS, Outputs, OutputsLike
+from .common.outputs import COUNTS, FORMAT, Outputs, OutputsLike
 
 
 def merge(
@@ -20,7 +20,7 @@ def merge(
 ) -> Model:
     """The PCA of all the models' pixels together, saved to `output` if that is given."""
     if isinstance(output, Outputs):
-        output = Outputs.of(output, ["raster", *COUNTS, "creation_options", "compress"]).model
+        output = Outputs.of(output, ["raster", *COUNTS, *FORMAT]).model
     with run or Run() as run:
         Outputs(model=output).claim(run)
         names = [

@@ -72,7 +72,7 @@ def mnf(
         else:
             if noise_raster is not None:
                 source, how = _dark_frame(scene, noise_raster, run), noise
-            else:
+            elif noise_area is not None:
                 source, how = _within(scene, noise_area, run), DIFFERENCES
             stage = run.stages(noise=1, survey=3)
             stage("noise")
@@ -96,7 +96,7 @@ def mnf(
     return extract(imagery, outputs, fit, run, passes=2, details=MnfDetails)
 
 
-def _within(scene: Scene, area: AreaLike | None, run: Run) -> Scene:
+def _within(scene: Scene, area: AreaLike, run: Run) -> Scene:
     """A uniform surface, such as a lake, is often just what AREA and MASK leave out."""
     region = Region(Imagery((), area=Area.of(area, "NOISE_AREA")), scene.stack, scene.grid)
     run.files.protect(region.paths)

@@ -90,7 +90,7 @@ def test_a_rotated_model_applies_and_inverts_like_its_pca(tmp_path):
     assert band_names(outputs.raster)[0].startswith("RC1 (")
     with pytest.raises(PcaError, match="without ROTATION"):
         merge([outputs.model, outputs.model])
-    with pytest.raises(PcaError, match="FLIP"):
+    with pytest.raises(PcaError, match="flip names component 3"):
         pca(path, Outputs(components=2), rotation="varimax", flip=[3])
 
 

@@ -51,7 +51,10 @@ class MosaicScenes(Algorithm):
         yield from map(p.advanced, (imagery.bands(), *imagery.grid_options()[:2]))
         yield from outputs.format_options()
         yield p.raster_output(
-            "OUTPUT", tr("Mosaic"), tr("Float32 bands with their names and wavelengths.")
+            "OUTPUT",
+            tr("Mosaic"),
+            tr("Float32 bands with their names and wavelengths."),
+            optional=False,
         )
         yield from reports.report()
 

@@ -28,13 +28,12 @@ ORFEO = "otbcli_DimensionalityReduction"
 PIECE_PIXELS = 1160
 
 
-def ours(files: list[Path], components: int, folder: Path) -> None:
+def ours(files: list[Path], components: int, folder: Path, report: bool = False) -> None:
     import processing
 
-    inputs, output = list(map(str, files)), str(folder / "out.tif")
-    processing.run(
-        "pca:unstandardized", {"INPUT": inputs, "COMPONENTS": components, "OUTPUT": output}
-    )
+    parameters = {"INPUT": list(map(str, files)), "COMPONENTS": components}
+    parameters |= {"REPORT": str(folder / "report.html")} if report else {}
+    processing.run("pca:unstandardized", {**parameters, "OUTPUT": str(folder / "out.tif")})
 
 
 def io_floor(files: list[Path], components: int, folder: Path) -> None:
@@ -112,6 +111,8 @@ def main(names: list[str]) -> None:
     for name in names:
         workload = WORKLOADS[name]
         tools = {"Raster PCA": ours, "I/O floor": io_floor}
+        if name in ("A", "B"):
+            tools["with its report"] = partial(ours, report=True)
         if name in ("C", "D") and WARM:
             tools["products alone"] = partial(products_alone, "float64")
             tools["the same in float32"] = partial(products_alone, "float32")

@@ -6,7 +6,6 @@ import multiprocessing
 import os
 import resource
 import shutil
-import statistics
 import tempfile
 import time
 from collections.abc import Callable, Mapping
@@ -21,6 +20,13 @@ FOLDER = Path(os.environ.get("RASTER_PCA_WORKLOADS", Path(tempfile.gettempdir(),
 # machines, this helps the tools that use most of it.
 WARM = bool(os.environ.get("RASTER_PCA_WARM"))
 
+# Single runs swing by half on shared machines, and only ever upwards: so the best of several.
+REPEATS = int(os.environ.get("RASTER_PCA_REPEATS", 5))
+
+# Some hosts set these, and they slow a current numpy. Contenders inherit this environment.
+for setting in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
+    os.environ.pop(setting, None)
+
 # Called with an empty folder for its outputs. It must be picklable: a function or a partial.
 Contender = Callable[[Path], object]
 
@@ -34,31 +40,29 @@ class Timing:
 def compare(
     title: str,
     contenders: Mapping[str, Contender],
-    repeats: int = 3,
+    repeats: int = REPEATS,
     start_up: Callable[[], object] | None = None,
 ) -> dict[str, Timing]:
-    """Print and return medians. `start_up` runs in each process before the clock starts."""
+    """Print and return the best times. `start_up` runs in each process before the clock starts."""
     runs: dict[str, list[Timing]] = {name: [] for name in contenders}
     for _ in range(repeats):
         for name, contender in contenders.items():
             with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
                 runs[name].append(process.submit(_measure, contender, start_up).result())
-    medians = {
-        name: Timing(
-            statistics.median(run.seconds for run in its), max(run.megabytes for run in its)
-        )
+    best = {
+        name: Timing(min(run.seconds for run in its), max(run.megabytes for run in its))
         for name, its in runs.items()
     }
-    first = next(iter(medians.values())).seconds
+    first = next(iter(best.values())).seconds
     print(f"\n{title}")
-    for name, timing in medians.items():
+    for name, timing in best.items():
         every = " ".join(f"{run.seconds:.2f}" for run in runs[name])
         print(
             f"  {name:<26}{timing.seconds:7.2f} s{timing.seconds / first:7.2f} x"
             f"{timing.megabytes:7.0f} MB   ({every})",
             flush=True,
         )
-    return medians
+    return best
 
 
 def start_qgis(plugin: bool = True) -> object:

@@ -29,6 +29,7 @@ from .common.outputs import COUNTS, Outputs, OutputsLike
 
 _FEWEST_SHARED = 200  # pixels, below which noise would decide a gain
 _SAMPLE_VALUES = 1 << 19  # of one scene in one overlap
+_LEAST_LIKENESS = 0.7  # below it, one scene explains less than half of the other's variance
 _STRIPS, _STRIP_ROWS = 24, 16
 
 
@@ -59,6 +60,8 @@ def mosaic(
         agrees where scenes overlap.
     """
     outputs, imagery = Outputs.of(outputs, ["model", *COUNTS]), Imagery.of(imagery)
+    if outputs.raster is None:
+        raise PcaError("A mosaic needs a destination: set OUTPUT.")
     if imagery.mask or imagery.ndvi or imagery.grid_layer:
         raise PcaError("A mosaic has no use for MASK, NDVI_MIN or GRID_LAYER: leave them unset.")
     if len(imagery.sources) < 2:
@@ -174,4 +177,9 @@ def _unbalanced(names: Sequence[str], overlaps: Sequence[Overlap]) -> list[str]:
         f"No chain of overlaps joins {listing(apart)} to {names[0]}, so nothing could balance "
         "them to it."
     )
-    return [message] * bool(apart)
+    return [message] * bool(apart) + [
+        f"{names[its.first]} and {names[its.second]} look unlike where they overlap (correlation "
+        f"{its.likeness:.2f}), so no gain can hide their seam: choose scenes of the same season."
+        for its in overlaps
+        if its.likeness < _LEAST_LIKENESS
+    ]

@@ -19,6 +19,7 @@ from qgis.PyQt.QtGui import QIcon
 from ...core.errors import PcaError
 from ...raster.credentials import without_secrets
 from ...raster.resources import ICON
+from ...ui.report.publish import load_drawing_early
 from ...ui.translation import tr
 from .call import Call
 from .loading import arrange
@@ -77,6 +78,11 @@ class Algorithm(QgsProcessingAlgorithm):
 
     def helpUrl(self) -> str:
         return page_address(self.PAGE)
+
+    def createCustomParametersWidget(self, parent: Any = None) -> None:
+        """Processing asks this as it opens the dialog. None means its usual one."""
+        if self.parameterDefinition("REPORT"):
+            load_drawing_early()
 
     def tags(self) -> list[str]:
         return ["pca", *(tag.strip() for tag in self.TAGS.split(","))]

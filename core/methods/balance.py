@@ -13,6 +13,7 @@ from .change.radiometry import gains_and_offsets
 _MAD_TO_DEVIATION = 1.4826
 # A cloud outshines the other scene beyond what unchanged ground does, and is bright for the area.
 _BEYOND_NOISE, _BEYOND_GROUND = 4, 2.5
+_EDGE_PIXELS = 3  # a cloud's thin edge is too faint for that test
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +29,12 @@ class Overlap:
     @classmethod
     def of(cls, first: int, second: int, sample: np.ndarray) -> Overlap:
         return cls(first, second, sample, *gains_and_offsets(np.concatenate(list(sample))))
+
+    @property
+    def likeness(self) -> float:
+        """The rank correlation of the two, which a few clouds do not sway; the bands' median."""
+        first, second = self.sample.argsort(axis=2).argsort(axis=2) / self.sample.shape[2] - 0.5
+        return float(np.median(12 * np.mean(first * second, axis=1)))
 
     def balanced(self, gains: np.ndarray, offsets: np.ndarray) -> np.ndarray:
         pair = [self.first, self.second]
@@ -106,7 +113,12 @@ class CloudTest:
         cloud = np.ones(upper.shape[1:], bool)
         for band, margin, level in zip(self.bands, self.margin, self.level):
             cloud &= upper[band] > np.maximum(lower[band] + margin, level)
-        return cloud
+        if not cloud.any():
+            return cloud
+        from scipy.ndimage import binary_dilation
+
+        brighter = upper[self.bands[0]] > lower[self.bands[0]]
+        return binary_dilation(cloud, iterations=_EDGE_PIXELS, mask=brighter)
 
 
 def _spread(values: np.ndarray) -> np.ndarray:

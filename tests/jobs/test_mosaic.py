@@ -84,6 +84,13 @@ def test_a_neighbour_in_the_next_utm_zone(tmp_path):
     assert np.nanmedian(np.abs(found / cube - 1)[..., 80:]) < 0.01
 
 
+def test_summer_beside_autumn_is_warned_of(tmp_path):
+    result = api.mosaic(
+        data("etm-2002-pair/july.tif") + data("etm-2002-pair/nov.tif"), tmp_path / "m.tif"
+    )
+    assert "same season" in result.warnings[0]
+
+
 def test_what_cannot_be_joined_is_refused(tmp_path):
     cube = desert()
     scene = piece(tmp_path / "a.tif", cube, (0, 50), (0, 60))

@@ -43,6 +43,7 @@ class Picture:
     draw: Callable[[Figure], None]  # called on an empty figure
     height: float = 3.2
     width: float = FULL_WIDTH
+    laid_out: bool = False  # `draw` places its axes itself, which halves the time
 
 
 Item = Union[Text, Facts, Table, Picture]

@@ -5,7 +5,10 @@ from __future__ import annotations
 import base64
 import io
 import logging
+import sys
+import threading
 from collections.abc import Callable
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -74,23 +77,26 @@ def _reason(error: Exception) -> str:
     return f"making it failed with {type(error).__name__} ({said})"
 
 
+def load_drawing_early() -> None:
+    """Importing matplotlib takes as long as a small PCA, so it is begun while a dialog is open."""
+    if "matplotlib.figure" not in sys.modules and find_spec("matplotlib"):
+        threading.Thread(target=import_module, args=["matplotlib.figure"], daemon=True).start()
+
+
 def _drawn(picture: Picture, for_print: bool) -> dict[str, bytes]:
+    from matplotlib.backends.backend_svg import FigureCanvasSVG
     from matplotlib.figure import Figure
 
     with house_style():
-        figure = Figure((picture.width, picture.height), constrained_layout=True)
+        size = picture.width, picture.height
+        figure = Figure(size, _SCREEN_DPI, constrained_layout=not picture.laid_out)
         picture.draw(figure)
         keep_texts_plain(figure)
-        files = {}
-        for extension in ("svg", "png") if for_print else ("svg",):
-            buffer = io.BytesIO()
-            dpi = _PRINT_DPI if extension == "png" else _SCREEN_DPI
-            figure.savefig(buffer, format=extension, dpi=dpi, metadata=_metadata(extension))
-            files[extension] = buffer.getvalue()
-        return files
-
-
-def _metadata(extension: str) -> dict[str, None]:
-    """No date or maker, so that the same run gives the same bytes."""
-    keys = ("Creator", "Date", "Format", "Type") if extension == "svg" else ("Software",)
-    return dict.fromkeys(keys)
+        # No date or maker, so that the same run gives the same bytes.
+        anonymous = dict.fromkeys(("Creator", "Date", "Format", "Type"))
+        svg, png = io.BytesIO(), io.BytesIO()
+        FigureCanvasSVG(figure).print_svg(svg, metadata=anonymous)  # savefig would draw it twice
+        if not for_print:
+            return {"svg": svg.getvalue()}
+        figure.savefig(png, format="png", dpi=_PRINT_DPI, metadata={"Software": None})
+        return {"svg": svg.getvalue(), "png": png.getvalue()}

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -26,11 +27,10 @@ from ...raster.write.origin import origin_of
 from ...raster.write.writer import RasterSpec, WrittenRaster
 from ..common.logs import log_scene
 from ..common.outputs import COUNTS, Outputs, OutputsLike
-from .scene import background, check_method
+from .scene import MOST_OPEN_FILES, background, check_method
 
 LOCAL, RX = METHODS = ("local", "rx")
 DEFAULT_TOP, MOST_PLACES = 20, 10_000
-_MOST_OPEN_FILES = 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,13 +125,12 @@ def _computed(engine: Engine, source: KeptPixels) -> KeptPixels:
 
 def _without_margin(window: Window, engine: Engine) -> Window:
     """No margin was added where a block ends with the scene."""
-    extent, inner = engine.scene.extent, window.grown(0)
-    margin = surroundings.RING_MARGIN
+    extent, margin = engine.scene.extent, surroundings.RING_MARGIN
     return Window.between(
-        inner.left + margin * (window.left > extent.left),
-        inner.top + margin * (window.top > extent.top),
-        inner.right - margin * (window.right < extent.right),
-        inner.bottom - margin * (window.bottom < extent.bottom),
+        window.left + margin * (window.left > extent.left),
+        window.top + margin * (window.top > extent.top),
+        window.right - margin * (window.right < extent.right),
+        window.bottom - margin * (window.bottom < extent.bottom),
     )
 
 
@@ -141,6 +140,7 @@ def _write(
     """Also returns the highest peaks, as rows of score, row and column."""
     highest, found = Preview(engine.scene.extent, 1, "float32"), [np.empty((0, 3))]
 
+    @lru_cache(engine.run.threads)  # the rider asks again
     def scores(block: Block) -> np.ndarray:
         values = np.where(block.pixels.valid, block.pixels.stored[0], np.float32("nan"))
         image = block.image(values)
@@ -157,7 +157,6 @@ def _write(
         places = (part[:, 1:] - highest.extent[1::-1]).astype(int) // highest.step
         np.fmax.at(highest.image[0], tuple(places.T), part[:, 0])
         both = np.vstack([found[0], part])
-        both = both[both[:, 0] >= np.sort(both[:, 0])[-top:][:1]] if len(both) else both
         found[0] = both[np.lexsort((both[:, 2], both[:, 1], -both[:, 0]))[:top]]
 
     margin = APART + surroundings.CLUTTER_MARGIN * (method == LOCAL)
@@ -173,7 +172,7 @@ def _described(engine: Engine, model: Model, found: np.ndarray, method: str) -> 
     points = scene.grid.to_map(found[:, :0:-1] + 0.5) if len(found) else ()
     offsets = surroundings.ring(1)
     reach = int(offsets.max()) if method == LOCAL else 0
-    with closing(OpenFiles(_MOST_OPEN_FILES)) as files:
+    with closing(OpenFiles(MOST_OPEN_FILES)) as files:
         for (score, *position), point in zip(found, points):
             engine.run.progress(len(places) / len(found))
             row, column = map(int, position)

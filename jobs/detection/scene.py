@@ -10,6 +10,8 @@ from ...raster.engine.preview import Preview
 from ...raster.engine.survey import survey
 from ..common.models import with_history
 
+MOST_OPEN_FILES = 64
+
 
 def check_method(method: str, methods: tuple[str, ...]) -> None:
     if method not in methods:

@@ -15,6 +15,7 @@ from .core.errors import Cancelled, PcaError
 from .core.model.file import load_model, save_model
 from .core.model.linear import Model
 from .core.tables.samples import Reading
+from .core.tables.spectra import Spectra
 from .jobs.alteration.bare_ground import Masking
 from .jobs.alteration.crosta import alteration, crosta
 from .jobs.alteration.target_scores import Anomalies
@@ -26,7 +27,10 @@ from .jobs.common.extract import Result
 from .jobs.common.outputs import Outputs
 from .jobs.common.python_names import with_python_names
 from .jobs.contributions import contributions
+from .jobs.common.spectra import read_spectra
 from .jobs.decorrelate import decorrelate
+from .jobs.detection.anomaly import anomaly
+from .jobs.detection.detect import detect
 from .jobs.explain import explain
 from .jobs.features.ica import ica
 from .jobs.features.mnf import mnf
@@ -63,13 +67,16 @@ __all__ = [
     "Result",
     "Run",
     "Source",
+    "Spectra",
     "alteration",
+    "anomaly",
     "apply",
     "change",
     "classify",
     "contributions",
     "crosta",
     "decorrelate",
+    "detect",
     "explain",
     "ica",
     "inverse",
@@ -81,6 +88,7 @@ __all__ = [
     "osp",
     "pca",
     "pursuit",
+    "read_spectra",
     "reconstruct",
     "save_model",
     "segmented",

@@ -1,7 +1,8 @@
 """The algorithms, by what they read and write."""
 
 IDS = [
-    "alteration", "apply", "change", "classify", "contributions", "crosta", "decorrelate",
+    "alteration", "anomaly", "apply", "change", "classify", "contributions", "crosta",
+    "decorrelate", "detect",
     "explain", "ica", "inverse", "merge", "mnf", "mosaic",
     "osp", "pursuit", "reconstruct", "segmented",
     "stack", "standardized", "table", "timeseries", "unstandardized",

@@ -45,7 +45,9 @@ def scores_style(result: Detection) -> str:
     """The first reference that was scored. Its threshold lies in the middle of the colours."""
     row = min(int(matcher.rows[0]) for matcher in result.matchers)
     threshold = result.threshold_of(row)
-    high = max(float(result.found.top_scores[row]), threshold + abs(1 - threshold) / 2, threshold + 1e-6)
+    high = max(
+        float(result.found.top_scores[row]), threshold + abs(1 - threshold) / 2, threshold + 1e-6
+    )
     return _glow(2 * threshold - high, high, row)
 
 

@@ -151,7 +151,9 @@ def _write(
         counted = np.where(block.image(block.counted.valid), score, np.float32("nan"))
         inner = window.within(block.window)
         rows, columns = np.nonzero(peaks(counted)[inner])
-        return np.column_stack([score[inner][rows, columns], rows + window.top, columns + window.left])
+        return np.column_stack(
+            [score[inner][rows, columns], rows + window.top, columns + window.left]
+        )
 
     def keep(part: np.ndarray) -> None:
         places = (part[:, 1:] - highest.extent[1::-1]).astype(int) // highest.step
@@ -180,7 +182,10 @@ def _described(engine: Engine, model: Model, found: np.ndarray, method: str) -> 
             pixels = scene.reader.read(files, window)
             centre = np.array([row - window.top, column - window.left])
             around = offsets + centre
-            around = around[((around >= 0) & (around < window.shape)).all(axis=1)] @ (window.width, 1)
+            around = around[((around >= 0) & (around < window.shape)).all(axis=1)] @ (
+                window.width,
+                1,
+            )
             around = around[pixels.valid[around]]
             spectrum = pixels.values(centre[None] @ (window.width, 1))[:, 0]
             usual = np.median(pixels.values(around), axis=1) if around.size else model.moments.mean

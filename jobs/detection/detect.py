@@ -151,7 +151,9 @@ def _prepared(
     unscored = dict(enumerate(references.names))
     for matcher in matchers:
         names = [unscored.pop(row) for row in matcher.rows]
-        run.feedback.info(f"Method {matcher.method}, on {len(matcher.bands)} bands: {listing(names)}.")
+        run.feedback.info(
+            f"Method {matcher.method}, on {len(matcher.bands)} bands: {listing(names)}."
+        )
     if unscored:
         why = "too few of the image's bands" + " or no absorption" * (method == FEATURES)
         why = why if references.pixel_counts is None or method == FEATURES else "no valid pixel"

@@ -39,7 +39,9 @@ class Found:
         top = scores.argmax(axis=1)
         places = np.column_stack([top % window.width, top // window.width]) + window[:2]
         with np.errstate(all="ignore"):  # a block may have no valid pixel
-            return cls(counts, sums, scores.max(axis=1), places, block.pixels.values(columns[top]).T)
+            return cls(
+                counts, sums, scores.max(axis=1), places, block.pixels.values(columns[top]).T
+            )
 
     def merge(self, other: Found) -> Found:
         higher = (other.top_scores > self.top_scores)[:, None]

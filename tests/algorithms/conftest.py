@@ -85,6 +85,8 @@ def originals(tmp_path_factory):
     write_raster(folder / "series.tif", cube, names=[f"2020-0{month}-01" for month in range(1, 7)])
     api.pca(folder / "scene.tif", api.Outputs(folder / "scores.tif", folder / "model.json"))
     np.savetxt(folder / "table.csv", cube[:, 0].T, "%.4f", ",", header="a,b,c,d,e,f", comments="")
+    spectra = np.column_stack([wavelengths, cube[:, 5, 5], cube[:, 40, 50]])
+    np.savetxt(folder / "spectra.csv", spectra, "%.4f", ",", header="nm,a,b", comments="")
     point = {"type": "Point", "coordinates": [TRANSFORM[0] + 100, TRANSFORM[3] - 1400]}
     crs = {"type": "name", "properties": {"name": "EPSG:32611"}}
     (folder / "points.geojson").write_text(json.dumps({**point, "crs": crs}))
@@ -101,6 +103,7 @@ def inputs(name, originals, tmp_path):
         "apply": {"INPUT": scene, "MODEL": model},
         "change": {"BEFORE": scene, "AFTER": [str(folder / "later.tif")]},
         "contributions": {"MODEL": model},
+        "detect": {"INPUT": scene, "SPECTRA": str(folder / "spectra.csv")},
         "explain": {"INPUT": scene, "MODEL": model, "POINTS": str(folder / "points.geojson")},
         "inverse": {"INPUT": [str(folder / "scores.tif")], "MODEL": model},
         "merge": {"MODELS": [model, model]},

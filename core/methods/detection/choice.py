@@ -51,7 +51,11 @@ def matchers_for(
             "No spectrum has values at two or more of the image's bands: check the wavelengths "
             "and their units in both, and BANDS."
         )
-    if method != AUTO or sample is None or not _are_laboratory_minerals(references, nm, whole, sample):
+    if (
+        method != AUTO
+        or sample is None
+        or not _are_laboratory_minerals(references, nm, whole, sample)
+    ):
         return [whole]
     found = _by_absorptions(references, nm)
     for matcher in found:

@@ -90,7 +90,9 @@ def best_map(result: Detection, rows: Sequence[int]) -> Picture:
         best.legend(handles=keys, loc="upper left", bbox_to_anchor=(1, 1), handlelength=1)
 
     caption = f"A ring marks each material's highest score. {frame.description}"
-    return Picture("best-match", caption, draw, max(0.85 * _map_height(preview), 0.22 * len(listed) + 0.6))
+    return Picture(
+        "best-match", caption, draw, max(0.85 * _map_height(preview), 0.22 * len(listed) + 0.6)
+    )
 
 
 def found_spectra(result: Detection, rows: Sequence[int], name: str) -> Picture:

@@ -130,6 +130,14 @@ def _materials(result: Detection, rows: list[int]) -> Table:
         "Materials" if len(rows) <= _MOST_ROWS else f"The {_MOST_ROWS} commonest materials",
         "The number is the value in the map of the best match, and the band of the scores. A match "
         "needs at least the threshold. Columns and rows count from 0.",
-        ["Reference", "Method", "Threshold", "Pixels", "Share (%)", "Highest score", "At column, row"],
+        [
+            "Reference",
+            "Method",
+            "Threshold",
+            "Pixels",
+            "Share (%)",
+            "Highest score",
+            "At column, row",
+        ],
         cells,
     )

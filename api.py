@@ -26,8 +26,8 @@ from .jobs.common.csv_tables import write_contributions, write_matrices
 from .jobs.common.extract import Result
 from .jobs.common.outputs import Outputs
 from .jobs.common.python_names import with_python_names
-from .jobs.contributions import contributions
 from .jobs.common.spectra import read_spectra
+from .jobs.contributions import contributions
 from .jobs.decorrelate import decorrelate
 from .jobs.detection.anomaly import anomaly
 from .jobs.detection.detect import detect

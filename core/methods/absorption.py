@@ -27,9 +27,9 @@ def bands_within(wavelengths_nm: np.ndarray, span_nm: tuple[float, float]) -> np
     return order[(wavelengths_nm[order] >= span_nm[0]) & (wavelengths_nm[order] <= span_nm[1])]
 
 
-def line_remover(wavelengths_nm: np.ndarray) -> np.ndarray:
-    """The matrix (bands, bands) that takes the best straight line off a spectrum."""
-    line = np.column_stack([np.ones(len(wavelengths_nm)), wavelengths_nm - wavelengths_nm.mean()])
+def line_remover(wavelengths_nm: np.ndarray, degree: int = 1) -> np.ndarray:
+    """The matrix (bands, bands) that takes the best line, or polynomial, off a spectrum."""
+    line = np.vander((wavelengths_nm - wavelengths_nm.mean()) / 1000, degree + 1)
     return np.eye(len(line)) - line @ np.linalg.pinv(line)
 
 
@@ -57,8 +57,12 @@ class Features:
         references: np.ndarray,
         wavelengths_nm: np.ndarray,
         span_nm: tuple[float, float] = MINERAL_SPAN_NM,
+        degree: int = 1,
     ) -> Features:
-        """`references` is (references, bands), in any unit, and positive within the span."""
+        """`references` is (references, bands), in any unit, and positive within the span.
+
+        A `degree` of 2 takes off a curved continuum, which needs many bands.
+        """
         rows = bands_within(wavelengths_nm, span_nm)
         where = f"from {span_nm[0]:g} to {span_nm[1]:g} nm"
         if len(rows) < FEWEST_BANDS:
@@ -69,7 +73,7 @@ class Features:
         within, nm = references[:, rows], wavelengths_nm[rows]
         if not (within > 0).all():
             raise PcaError(f"A reference spectrum is missing or not above zero {where}.")
-        remover = line_remover(nm)
+        remover = line_remover(nm, degree)
         shapes = np.log(within) @ remover
         length = np.linalg.norm(shapes, axis=1)
         length[length < _FLAT * np.sqrt(len(rows))] = np.inf

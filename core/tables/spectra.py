@@ -12,7 +12,7 @@ from ..bands.band import Band, listing, name_key
 from ..bands.resampling import resampled
 from ..bands.wavelengths import SHORTEST_NM, in_nanometres, wavelength_in
 from ..errors import PcaError
-from .cells import blank_fill, numeric_share, read_numbers
+from .cells import blank_fill, numeric_share, read_numbers, without_units
 from .fields import names_an_axis, no_measurement, wavelengths_in
 from .sheet import Sheet, distinct_names, is_default_name, text_of
 
@@ -74,6 +74,7 @@ class Spectra:
 
 def spectra_of(sheet: Sheet, source: str) -> Spectra:
     """Spectra run along the wavelengths or band names, be they a column or the header."""
+    sheet = without_units(sheet)
     numeric = [
         field for field, cells in enumerate(sheet.columns) if (numeric_share(cells) or 0) >= 0.5
     ]

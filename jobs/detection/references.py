@@ -109,7 +109,7 @@ def _means(
                 counts[index] += values.shape[1]
     if not counts.any():
         raise PcaError(
-            f"{parameter} holds the centre of no valid pixel: check its position, or make it larger."
+            f"{parameter} holds the centre of no valid pixel: check its position and its size."
         )
     means = sums / np.where(counts, counts, np.nan)[:, None]
     return References(names, means, f"the mean spectra of {parameter}", counts)

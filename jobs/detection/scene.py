@@ -27,8 +27,8 @@ def background(engine: Engine, inverted: bool) -> tuple[Model, Preview]:
     model = principal_components(found.moments, bands)
     if inverted and found.moments.count <= len(bands) + 1:
         raise PcaError(
-            f"This METHOD needs more pixels than bands, but {found.moments.count:,.0f} pixels count "
-            f"for {len(bands)} bands: widen AREA or MASK, or use fewer BANDS."
+            f"This METHOD needs more pixels than bands, but {found.moments.count:,.0f} "
+            f"count for {len(bands)} bands: widen AREA or MASK, or use fewer BANDS."
         )
     engine.run.feedback.info(f"Statistics from {found.moments.count:,.0f} valid pixels.")
     return with_history(model, engine.scene, engine.run), found.preview

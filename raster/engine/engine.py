@@ -40,15 +40,19 @@ class Engine:
     """Used in a `with` statement, which closes its files and threads.
 
     With `reread`, costly input is kept decoded between passes. With `gaps`, a pixel is valid if
-    any band is, and its missing bands are NaN.
+    any band is, and its missing bands are NaN. `results` is how many values a pixel gives, if they
+    may be far more than its bands.
     """
 
-    def __init__(self, scene: Scene, run: Run, *, reread: bool = False, gaps: bool = False) -> None:
+    def __init__(
+        self, scene: Scene, run: Run, *, reread: bool = False, gaps: bool = False, results: int = 0
+    ) -> None:
         self.scene = scene
         self.run = run
-        self.tiling = Tiling(scene.extent, window_shape(scene.reader.parts, scene.extent))
+        self.tiling = Tiling(scene.extent, window_shape(scene.reader.parts, scene.extent, results))
         bands = len(scene.bands)
-        window_bytes = self.tiling.windows[0].size * bands * _BYTES_PER_VALUE + 24 * bands**2
+        window_values = self.tiling.windows[0].size * max(bands, results)
+        window_bytes = window_values * _BYTES_PER_VALUE + 24 * bands**2
         self._in_flight = int(np.clip(MEMORY_BUDGET // window_bytes, 2, 2 * run.threads + 1))
         threads = min(run.threads, self._in_flight)
         self._resources = ExitStack()

@@ -54,7 +54,8 @@ def test_ring_distance_and_peaks_follow_their_definitions(seed):
     assert (np.isnan(found) == np.isnan(image[0])).all()
     for row, column in np.argwhere(np.isfinite(found)):
         rings = [
-            padded[(..., *(surroundings.ring(n) + (row + 12, column + 12)).T)] for n in range(3)
+            padded[(..., *np.add(surroundings.ring(n), (row + 12, column + 12)).T)]
+            for n in range(3)
         ]
         apart = [np.linalg.norm(its.T - image[:, row, column], axis=1) for its in rings]
         expected = np.mean([np.nanmin(its) for its in apart if np.isfinite(its).any()])

@@ -99,9 +99,9 @@ def whole_spectrum(
 def _softened_whitener(moments: Moments) -> np.ndarray:
     """Plays down what the scene has much of, without magnifying noise.
 
-    It works about zero, not the mean, so neither light nor the reference's unit matters, and a cover
-    that fills the scene keeps a direction. With no floor this is close to ACE; with a very high one
-    it is the spectral angle.
+    It works about zero, not the mean, so neither light nor the reference's unit matters, and a
+    cover that fills the scene keeps a direction. With no floor this is close to ACE; with a very
+    high one it is the spectral angle.
     """
     values, vectors = np.linalg.eigh(moments.covariance + np.outer(moments.mean, moments.mean))
     noise = len(values) * values[len(values) // 16]  # in all bands together

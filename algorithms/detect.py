@@ -76,7 +76,7 @@ class Detect(Algorithm):
             spectra=call.text("SPECTRA") or None,
             names=call.text("NAMES"),
             regions=call.area("REGIONS"),
-            region_field=call.text("REGION_FIELD"),
+            regions_field=call.text("REGIONS_FIELD"),
             region_mask=call.raster("REGION_MASK"),
             method=call.text("METHOD"),
             threshold=call.number("THRESHOLD"),
@@ -112,7 +112,7 @@ def _references() -> Iterator[p.Parameter]:
         optional=True,
     )
     field = QgsProcessingParameterField(
-        "REGION_FIELD", tr("Field with their labels"), None, "REGIONS", optional=True
+        "REGIONS_FIELD", tr("Field with their labels"), None, "REGIONS", optional=True
     )
     yield p.explained(field, tr("Empty: a field with a name such as class, or the only field."))
     yield p.optional_raster(

@@ -61,7 +61,7 @@ class Features:
     ) -> Features:
         """`references` is (references, bands), in any unit, and positive within the span.
 
-        A `degree` of 2 takes off a curved continuum, which needs many bands.
+        A higher `degree` takes off a curved continuum, which needs many bands.
         """
         rows = bands_within(wavelengths_nm, span_nm)
         where = f"from {span_nm[0]:g} to {span_nm[1]:g} nm"

@@ -41,7 +41,7 @@ from .found import Found
 from .references import References, from_mask, from_polygons, from_spectra
 from .scene import background, check_method
 
-_SAMPLED_VALUES = 1 << 23  # scores of the sample that the automatic choice looks at
+_SAMPLED_VALUES = 1 << 21  # scores of the sample that the automatic choice looks at
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +71,7 @@ def detect(
     spectra: SpectraLike | None = None,
     names: str | Sequence[str] = (),
     regions: AreaLike | None = None,
-    region_field: str = "",
+    regions_field: str = "",
     region_mask: SourceLike | None = None,
     method: str = AUTO,
     threshold: float | None = None,
@@ -84,7 +84,7 @@ def detect(
     ----------
     spectra : a table or an ENVI spectral library. Give this, `regions` or `region_mask`.
     names : which of the `spectra` to use: names or parts of names, in a list or with commas.
-    regions : polygons. The mean spectrum of each label in `region_field` is a reference.
+    regions : polygons. The mean spectrum of each label in `regions_field` is a reference.
     region_mask : a raster. The mean spectrum of each value but 0 is a reference.
     method : "auto", "adaptive", "features", "ace", "matched filter" or "angle".
     threshold : the lowest score that is a match. None: the method's own.
@@ -93,7 +93,7 @@ def detect(
     check_method(method, METHODS)
     listed = names.replace(";", ",").split(",") if isinstance(names, str) else names
     chosen = [name for name in listed if name.strip()]
-    _check_sources(spectra, regions, region_mask, chosen, region_field)
+    _check_sources(spectra, regions, region_mask, chosen, regions_field)
     wanted = Outputs.of(outputs, refusing=("model", *COUNTS))
     with run or Run() as run:
         wanted.claim(run, best)
@@ -104,7 +104,7 @@ def detect(
         if spectra is not None:
             references = from_spectra(spectra, chosen, scene, run)
         elif regions is not None:
-            references = from_polygons(regions, region_field, scene, run)
+            references = from_polygons(regions, regions_field, scene, run)
         elif region_mask is not None:
             references = from_mask(region_mask, scene, run)
         with Engine(scene, run, reread=True, results=2 * len(references.names)) as engine:
@@ -130,7 +130,7 @@ def _check_sources(
     if names and spectra is None:
         raise PcaError("NAMES chooses among SPECTRA, which is not given: leave it empty.")
     if field and regions is None:
-        raise PcaError("REGION_FIELD is a field of REGIONS, which is not given: leave it empty.")
+        raise PcaError("REGIONS_FIELD is a field of REGIONS, which is not given: leave it empty.")
 
 
 def _prepared(

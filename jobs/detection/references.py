@@ -48,7 +48,7 @@ def from_polygons(regions: AreaLike, field: str, scene: Scene, run: Run) -> Refe
     run.files.protect([area.path])
     # Polygons that were just drawn have no fields, or only an id: they show one material.
     fields = {name.casefold() for name in next(iter(area.attributes), ())} - {"fid", "id"}
-    labelled = area.by_label(field, "REGION_FIELD") if field or fields else {}
+    labelled = area.by_label(field, "REGIONS_FIELD") if field or fields else {}
     labelled = labelled or {"Regions": area}
     numbered = not any(isinstance(label, str) for label in labelled)
     labels = sorted(labelled) if numbered else list(labelled)
@@ -92,7 +92,7 @@ def _means(
     if len(names) > MOST_SPECTRA:
         raise PcaError(
             f"{parameter} has {len(names):,} labels, but {MOST_SPECTRA:,} can be searched for: "
-            "check REGION_FIELD."
+            "check REGIONS_FIELD."
         )
     sums, counts = np.zeros((len(names), len(scene.bands))), np.zeros(len(names), int)
     windows = Tiling(bounds, window_shape(scene.reader.parts, bounds)).windows

@@ -7,6 +7,7 @@ import math
 import numpy as np
 
 from ...errors import PcaError
+from ...statistics.kernels import product
 from ...statistics.moments import Moments
 from ...statistics.pixels import Pixels
 from ..absorption import FEWEST_BANDS, Features, bands_within, continuum_removed
@@ -25,14 +26,14 @@ AUTO = "auto"
 METHODS = (AUTO, ADAPTIVE, FEATURES, ACE, MATCHED_FILTER, ANGLE)
 
 # Clays, micas, sulphates and carbonates, with both shoulders; then iron and leaves.
-_SHARP_SPAN_NM, _BROAD_SPAN_NM = (2050.0, 2400.0), (420.0, 1300.0)
+_SHARP_SPAN_NM, _BROAD_SPAN_NM = (2050.0, 2395.0), (420.0, 1300.0)
 _FAINTEST = 0.02  # depths are shares of the continuum
 _MINERAL_DEPTH = 0.08
 _SHARP_WORTH = 8  # a sharp absorption tells more than a broad one, unless that is far deeper
 _BANDS_FOR_A_CURVE = 12
 _LEAST_FIT, _LEAST_FIT_OF_FEW = 0.6, 0.9  # a few bands fit by chance far more often
 _LEAST_AMOUNT = 0.05  # of the reference's own depth
-_IN_THE_SCENE = 0.95
+_SAME_ANGLE, _NEAREST_PIXELS = 0.05, 10
 
 
 def matchers_for(
@@ -81,8 +82,15 @@ def _are_laboratory_minerals(
     deep = _depths(references, nm, _SHARP_SPAN_NM)[0][whole.rows] >= _MINERAL_DEPTH
     if deep.mean() < 0.5:
         return False
-    nearest = np.fmax.reduce(whole.score(Pixels.of(sample))[0], axis=1, initial=-1)
-    return bool(np.median(nearest[deep]) < _IN_THE_SCENE)
+    minerals = _unit(references[np.ix_(whole.rows[deep], whole.bands)])
+    pixels = _unit(sample[np.ix_(whole.bands, np.isfinite(sample[0]))].T)
+    nearest = np.argsort(-product(minerals, pixels.T), axis=1)[:, :_NEAREST_PIXELS]
+    cosines = np.sum(minerals * _unit(pixels[nearest].sum(axis=1)), axis=1)  # less noisy together
+    return bool(np.median(cosines) < np.cos(_SAME_ANGLE))
+
+
+def _unit(rows: np.ndarray) -> np.ndarray:
+    return rows / np.maximum(np.linalg.norm(rows, axis=1), np.finfo(float).tiny)[:, None]
 
 
 def _depths(
@@ -102,10 +110,12 @@ def _by_absorptions(references: np.ndarray, nm: np.ndarray) -> list[Matcher]:
     sharp, sharp_bands = _depths(references, nm, _SHARP_SPAN_NM)
     broad, broad_bands = _depths(references, nm, _BROAD_SPAN_NM)
     by_sharp = sharp >= np.maximum(broad / _SHARP_WORTH, _FAINTEST)
-    groups = (by_sharp, sharp, sharp_bands), (~by_sharp & (broad >= _FAINTEST), broad, broad_bands)
+    by_broad = ~by_sharp & (broad >= _FAINTEST)
+    # The host rock's continuum is curved. A cubic would swallow a broad absorption.
+    groups = (by_sharp, sharp, sharp_bands, 3), (by_broad, broad, broad_bands, 2)
     found = [
-        _fitting(references, nm, np.flatnonzero(chosen), bands, depths[chosen])
-        for chosen, depths, bands in groups
+        _fitting(references, nm, np.flatnonzero(chosen), bands, depths[chosen], degree)
+        for chosen, depths, bands, degree in groups
         if chosen.any()
     ]
     if not found:
@@ -118,12 +128,16 @@ def _by_absorptions(references: np.ndarray, nm: np.ndarray) -> list[Matcher]:
 
 
 def _fitting(
-    references: np.ndarray, nm: np.ndarray, rows: np.ndarray, bands: np.ndarray, depths: np.ndarray
+    references: np.ndarray,
+    nm: np.ndarray,
+    rows: np.ndarray,
+    bands: np.ndarray,
+    depths: np.ndarray,
+    degree: int,
 ) -> Matcher:
     many = len(bands) >= _BANDS_FOR_A_CURVE
     span = nm[bands].min(), nm[bands].max()
-    # The host rock's continuum is curved, which enough bands can tell from an absorption.
-    features = Features.of(references[np.ix_(rows, bands)], nm[bands], span, degree=1 + many)
+    features = Features.of(references[np.ix_(rows, bands)], nm[bands], span, degree if many else 1)
     faintest = -_LEAST_AMOUNT * np.log1p(-depths)[:, None]
 
     def score(pixels: Pixels) -> tuple[np.ndarray, np.ndarray]:

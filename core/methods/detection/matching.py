@@ -23,7 +23,7 @@ NEIGHBOUR_MARGIN = 2
 # No reference is known to better than 1 % of a spectrum, so finer detail is not magnified.
 _FINEST_DETAIL = 0.01
 _LEAST_COSINE = 0.6
-_OF_EXPECTED = 0.85
+_OF_EXPECTED = 0.8
 _WIDEST_ANGLE = 0.1  # radians
 _LEAST_FILL = 0.5
 _LEAST_SHARED = 0.6

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator
 from typing import Any
 
-from qgis.core import QgsProcessingFeatureSource, QgsProcessingParameterField, QgsWkbTypes
+from qgis.core import (
+    QgsFeatureRequest,
+    QgsProcessingFeatureSource,
+    QgsProcessingParameterField,
+)
 
-from ..core.errors import PcaError
-from ..jobs.explain import Point, Term, explain
+from ..jobs.common.places import Feature, places_of
+from ..jobs.explain import explain
 from ..ui.layers import wkt
 from ..ui.report.pages.explain import explain_page
 from ..ui.translation import tr
@@ -17,20 +20,21 @@ from .common import imagery, outputs, reports, sinks
 from .common import parameters as p
 from .common.base import INTERPRETATION, Algorithm, Declaration
 from .common.call import Call
+from .common.layers import plain_value
 
 
 class Explain(Algorithm):
     PAGE = "reading-components"
     ID = "explain"
-    TITLE = tr("Explain pixels")
+    TITLE = tr("Explain pixels and regions")
     GROUP = INTERPRETATION
-    TAGS = tr("why, bright, dark, points, spectrum, terms, eigenvector, sample")
+    TAGS = tr("why, bright, dark, points, polygons, regions, spectrum, terms, eigenvector, sample")
     HELP = tr(
-        "Tells why the pixel under each point is bright or dark in each component. Use it to find "
-        "out what an anomaly or a colour in a composite is made of.\n\n"
+        "Tells why the pixel under each point, or the ground inside each polygon, is bright or "
+        "dark in each component. Use it to find out what an anomaly or a colour is made of.\n\n"
         "The table has each band's value, weight and term; a component's terms add up to the "
-        "pixel's score. The report puts spectrum, weights and terms side by side and names the "
-        "bands that decide. Points off the raster or on nodata get empty values and a warning."
+        "score. A polygon is explained by its mean spectrum, with the spread of its pixels. The "
+        "report puts spectrum, weights and terms side by side and names the bands that decide."
     )
 
     def declare(self) -> Iterator[Declaration]:
@@ -40,9 +44,9 @@ class Explain(Algorithm):
         yield outputs.model_input()
         yield p.features(
             "POINTS",
-            tr("Points"),
-            tr("Points in any CRS, or our anomaly polygons, which are explained at their peaks."),
-            p.SourceType.TypeVectorAnyGeometry,
+            tr("Points or polygons"),
+            tr("In any CRS. A plain table needs fields named longitude and latitude, or x and y."),
+            p.SourceType.TypeVector,
         )
         yield p.explained(
             QgsProcessingParameterField(
@@ -53,12 +57,20 @@ class Explain(Algorithm):
         yield p.integer(
             "COMPONENTS", tr("Components to explain (0: all)"), tr("How many of the leading ones.")
         )
+        yield p.advanced(
+            p.flag(
+                "AT_PEAKS",
+                tr("Explain anomaly polygons at their peaks"),
+                tr("For polygons with peak_x and peak_y fields. Off: by their mean spectrum."),
+                True,
+            )
+        )
         yield p.advanced(imagery.bands())
         yield from imagery.grid_options()
         yield sinks.declare(
             "OUTPUT",
             tr("Terms"),
-            tr("A table with one row per point, component and band."),
+            tr("A table with one row per feature, component and band."),
             p.SourceType.TypeVector,
         )
         yield from reports.report()
@@ -70,13 +82,14 @@ class Explain(Algorithm):
         explanation = explain(
             imagery.read(call),
             call.text("MODEL"),
-            list(_points(source, id_field)),
+            list(places_of(list(_features(source)), id_field, call.flag("AT_PEAKS"))),
             crs=wkt(source.sourceCrs()) if source is not None else "",
             components=call.integer("COMPONENTS"),
             run=call.run,
         )
-        types = dict.fromkeys(Term._fields, "double")
+        types = dict.fromkeys(explanation.columns, "double")
         types.update(component="integer", band="integer", band_name="string")
+        types.update({"pixels": "integer"} if explanation.has_regions else {})
         types.update(point_id="string" if id_field else "integer")
         sinks.write(
             call, "OUTPUT", sinks.fields(types), ((row, None) for row in explanation.rows())
@@ -85,19 +98,9 @@ class Explain(Algorithm):
         return {}
 
 
-def _points(source: QgsProcessingFeatureSource, id_field: str) -> Iterator[Point]:
-    if id_field and source.fields().lookupField(id_field) < 0:
-        raise PcaError(f'POINTS has no field "{id_field}": choose another ID_FIELD.')
-    for feature in source.getFeatures():
-        name = str(feature[id_field]) if id_field else feature.id()
-        geometry = feature.geometry()
-        if geometry.type() in (
-            QgsWkbTypes.GeometryType.LineGeometry,
-            QgsWkbTypes.GeometryType.PolygonGeometry,
-        ):
-            if feature.fields().lookupField("peak_y") < 0:
-                raise PcaError("POINTS holds lines or polygons: give points inside them.")
-            yield Point(name, float(feature["peak_x"]), float(feature["peak_y"]))
-            continue
-        places = [(vertex.x(), vertex.y()) for vertex in geometry.vertices()]
-        yield from (Point(name, *place) for place in places or [(math.nan, math.nan)])
+def _features(source: QgsProcessingFeatureSource) -> Iterator[Feature]:
+    skip_checks = QgsProcessingFeatureSource.Flag.FlagSkipGeometryValidityChecks
+    names = source.fields().names()
+    for feature in source.getFeatures(QgsFeatureRequest(), skip_checks):
+        attributes = dict(zip(names, map(plain_value, feature.attributes())))
+        yield Feature(feature.id(), attributes, bytes(feature.geometry().asWkb()))

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..core.bands.band import Band
 from ..core.bands.wavelengths import wavelength_in
+from ..core.model.linear import Model
 
 MANY_BANDS = 17  # from here on, neighbouring bands are spoken of and drawn together
 NO_NUMBER = "–"
@@ -92,6 +93,17 @@ def same_sign_groups(bands: Sequence[Band], signs: np.ndarray) -> list[list[int]
         return [[index] for index in range(len(bands))]
     order = np.array(spectral_order(bands))
     return [run.tolist() for run in np.split(order, np.flatnonzero(np.diff(signs[order])) + 1)]
+
+
+def is_logarithmic(model: Model) -> bool:
+    return type(model).prepared is not Model.prepared
+
+
+def value_name(model: Model) -> str:
+    """What the model's x is."""
+    if is_logarithmic(model):
+        return "Logarithm of the value"
+    return "Normalized value" if model.normalize else "Band value"
 
 
 def band_names(bands: Sequence[Band]) -> list[str]:

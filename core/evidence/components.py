@@ -22,7 +22,7 @@ _STRUCTURED_SCENE = 0.5
 _NOISE, _GRAINY = 0.4, 0.6
 _STANDS_OUT = 10  # deviations
 _CANDIDATES = 6
-_MOST_TRIPLETS = 3
+MOST_TRIPLETS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,7 +98,7 @@ def triplets(
         repeated = sum(len({*triplet} & {*earlier}) ** 2 for earlier in chosen)
         return sum(evidence[index].grainy for index in triplet), repeated
 
-    while remaining and len(chosen) < _MOST_TRIPLETS:
+    while remaining and len(chosen) < MOST_TRIPLETS:
         best = min(remaining, key=cost)  # among equals, the leading components win
         remaining.remove(best)
         chosen.append(tuple(sorted(best)))

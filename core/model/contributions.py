@@ -16,7 +16,8 @@ _LEVEL = 0.8  # the cosine between a component and equal weights
 
 
 def loadings(model: Model) -> np.ndarray:
-    return model.eigenvectors * np.sqrt(model.eigenvalues)[:, None]
+    """The covariance of each (scaled) band with each unit score: for PCA, weight times deviation."""
+    return model.inverse.T * np.sqrt(model.eigenvalues)[:, None]
 
 
 def correlations(model: Model) -> np.ndarray:
@@ -64,3 +65,9 @@ def is_brightness(model: Model, index: int) -> bool:
     with_sum = model.moments.covariance @ unit
     shared = model.eigenvectors[index] @ (unit * with_sum)
     return bool(shared**2 > _BRIGHTNESS * model.score_variance[index] * (unit @ with_sum))
+
+
+def scores_in_deviations(model: Model, spectrum: np.ndarray) -> np.ndarray:
+    """How far one pixel's scores are from the scene's means; 0 in an empty component."""
+    spread = np.where(has_variance(model), np.sqrt(model.score_variance), np.inf)
+    return model.weights @ (spectrum - model.moments.mean) / spread

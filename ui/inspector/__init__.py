@@ -1,1 +1,1 @@
-"""The component inspector: a dock that explains the pixel under a click."""
+"""The component inspector: a dock that explains pixels and regions, and shows feature space."""

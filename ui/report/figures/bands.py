@@ -8,6 +8,7 @@ import numpy as np
 
 from ....core.colours import BLUE
 from ....core.model.linear import Model
+from ...wording import value_name
 from ..page import Picture
 from .canvas import hide_frame
 from .spectra import BandAxis
@@ -17,11 +18,14 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-def draw_mean_spectrum(axes: Axes, model: Model, colour: str = BLUE) -> BandAxis:
+def draw_mean_spectrum(
+    axes: Axes, model: Model, colour: str = BLUE, spread: bool = True
+) -> BandAxis:
     axis, mean, deviation = BandAxis(model.bands), model.moments.mean, model.moments.deviation
     axis.line(axes, mean, color=colour, label="Scene mean")
-    axis.spread(axes, mean - deviation, mean + deviation, color=colour, label="± 1 deviation")
-    axes.set_ylabel("Normalized value" if model.normalize else "Band value")
+    if spread:
+        axis.spread(axes, mean - deviation, mean + deviation, color=colour, label="± 1 deviation")
+    axes.set_ylabel(value_name(model))
     return axis
 
 

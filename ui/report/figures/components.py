@@ -15,6 +15,7 @@ from ....core.model.contributions import contribution_percent
 from ....core.model.linear import Model
 from ....core.model.rank import compression_ratio, reconstruction_error
 from ...sentences import drawn_pattern
+from ...wording import value_name
 from ..page import Picture
 from .canvas import hide_frame, label_ticks, plain_log_labels, show_image
 from .spectra import BandAxis
@@ -91,7 +92,7 @@ def component_in_full(
                 ("Darkest", evidence.dark, "black"),
             ):
                 axis.line(plot, end.spectrum, color=colour, label=f"{name} {END_PERCENT} %")
-            plot.set_ylabel("Mean value")
+            plot.set_ylabel(value_name(model))
             plot.legend(loc="lower right", bbox_to_anchor=(1, 0.94), ncol=3)
         axis.label(plot, 60)
 

@@ -1,107 +1,120 @@
-"""Why chosen pixels are bright or dark. The inspector draws the same figure."""
+"""Why chosen pixels and regions are bright or dark."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ....core.colours import GREY
-from ....core.model.contributions import has_variance, terms
+from ....core.colours import class_colours
+from ....core.model.contributions import scores_in_deviations, terms
 from ....core.model.linear import Model
-from ....jobs.explain import Explanation
+from ....jobs.common.places import Place, Polygon
+from ....jobs.explanation import Explanation, Part
+from ....raster.read.probe import Spectrum
 from ...pixel_sentences import pixel_sentence
 from ...wording import significant
-from ..figures.bands import draw_mean_spectrum
+from ..figures.explained import Curve, draw_explained, draw_spectra
+from ..figures.spectra import BandAxis
 from ..page import Item, Page, Picture, Section, Table, Text
 from ..provenance import subtitle
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 _MOST_FIGURES = 12
-_MOST_POINTS = 200
+_MOST_PLACES = 200
 _MOST_COMPONENTS = 8
 
-
-def draw_pixel(
-    plots: Sequence[Axes], model: Model, index: int, spectrum: np.ndarray, stacked: bool = False
-) -> None:
-    """Three plots: the pixel's spectrum against the mean, a component's weights, and its terms."""
-    values, weights, parts = plots
-    axis = draw_mean_spectrum(values, model, GREY)
-    axis.line(values, spectrum, color="black", label="This pixel")
-    values.legend(
-        loc="lower left",
-        bbox_to_anchor=(-0.04, 0.97),
-        ncol=3,
-        columnspacing=0.8,
-        handlelength=1,
-        fontsize=8,
-    )
-    axis.signed(weights, model.eigenvectors[index])
-    weights.set_ylabel(f"Weight in {model.labels[index]}")
-    its_terms = terms(model, spectrum)[index]
-    axis.signed(parts, its_terms)
-    parts.set_ylabel("Term")
-    parts.set_title(f"Terms add up to {significant(its_terms.sum())}")
-    for axes in plots:
-        axis.label(axes, 36 if stacked else 30)
-        axes.locator_params(axis="y", nbins=4)
-        if stacked:
-            axes.set_xlim(parts.get_xlim())
-            axes.label_outer()
+_INTRO = (
+    "A score is the sum of one term per band: the band's weight times the pixel's departure "
+    "from the scene mean. A value above the mean brightens where the weight is positive and "
+    "darkens where it is negative. A value below the mean does the reverse."
+)
+_REGIONS = (
+    "A region is explained by the mean spectrum of its pixels. Its spread is their standard "
+    "deviation: where that is large, the region holds several surfaces and the mean says little."
+)
 
 
 def explain_page(explanation: Explanation) -> Page:
-    model = explanation.model
-    found = [
-        (point, spectrum)
-        for point, spectrum in zip(explanation.points, explanation.spectra)
-        if not isinstance(spectrum, str)
-    ]
-    intro = (
-        "A score is the sum of one term per band: the band's weight times the pixel's departure "
-        "from the scene mean. Reflection above the mean brightens where the weight is positive and "
-        "darkens where it is negative; absorption does the reverse."
-    )
-    notes = [Text(sentence, "warning") for sentence in explanation.missing()]
-    count = min(explanation.component_count, _MOST_COMPONENTS)
-    figures_each = max(min(_MOST_FIGURES // max(len(found), 1), 3), 1)
-    if len(found) > _MOST_FIGURES or count < explanation.component_count:
+    parts, regions = explanation.parts, explanation.has_regions
+    found = [at for at, spectrum in enumerate(parts[0].spectra) if isinstance(spectrum, Spectrum)]
+    notes = [Text(_INTRO), *[Text(_REGIONS)] * regions, *map(Text, explanation.notes)]
+    notes += [Text(sentence, "warning") for sentence in explanation.missing()]
+    if len(found) > _MOST_FIGURES or any(its.component_count > _MOST_COMPONENTS for its in parts):
         limits = (
-            f"This page has up to {_MOST_POINTS} points and {_MOST_COMPONENTS} components, and "
-            f"figures for {_MOST_FIGURES} points. The output table has them all."
+            f"This page has up to {_MOST_PLACES} features and {_MOST_COMPONENTS} components, and "
+            f"figures for {_MOST_FIGURES} features. The output table has them all."
         )
         notes.append(Text(limits, "note"))
-    items: list[Item] = []
-    for place, (point, spectrum) in enumerate(found[:_MOST_POINTS]):
-        scores = terms(model, spectrum)[:count].sum(axis=1)
-        spread = np.where(has_variance(model), np.sqrt(model.score_variance), np.inf)[:count]
-        deviations = (scores - model.score_mean[:count]) / spread
-        striking = np.argsort(-np.abs(deviations))[: figures_each * (place < _MOST_FIGURES)]
-        for index in striking:
-            sentence = f"Point {point.id} is {pixel_sentence(model, index, spectrum)}."
-            draw = partial(_draw, model, int(index), spectrum)
-            name = f"point-{place + 1}-{model.labels[index]}"
-            items += [Text(sentence, "caption"), Picture(name, "", draw, 2.5)]
-        rows = [
-            [
-                model.labels[i],
-                significant(scores[i]),
-                significant(deviations[i], 2),
-                pixel_sentence(model, i, spectrum),
-            ]
-            for i in range(count)
+    sections = [Section("How to read this", notes)]
+    if len(found) > 1:
+        sections.append(Section("Side by side", [_together(explanation, found[:_MOST_FIGURES])]))
+    each = max(min(_MOST_FIGURES // max(len(found) * len(parts), 1), 3), 1)
+    items = [
+        item
+        for rank, at in enumerate(found[:_MOST_PLACES])
+        for part in parts
+        for item in _explained(explanation.places[at], at, part, each * (rank < _MOST_FIGURES))
+    ]
+    sections.append(Section("Regions" if regions else "Points", items))
+    title = f"Why these {'regions' if regions else 'pixels'} are bright or dark"
+    return Page(title, subtitle(explanation.model.history), sections)
+
+
+def _name(place: Place) -> str:
+    return f"{'Region' if isinstance(place, Polygon) else 'Point'} {place.id}"
+
+
+def _together(explanation: Explanation, found: list[int]) -> Picture:
+    part = explanation.parts[0]
+    curves = [
+        Curve(_name(explanation.places[at]), colour, spectrum)
+        for at, colour in zip(found, class_colours(len(found)))
+        if isinstance(spectrum := part.spectra[at], Spectrum)
+    ]
+
+    def draw(figure: Figure) -> None:
+        axes = figure.subplots()
+        draw_spectra(axes, part.model, curves, spread=False)
+        BandAxis(part.model.bands).label(axes, 80)
+        axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
+
+    shade = " The shade is one standard deviation each way." * explanation.has_regions
+    return Picture("spectra", f"The spectra together.{shade}", draw, 3.4)
+
+
+def _explained(place: Place, at: int, part: Part, figures: int) -> Iterator[Item]:
+    model, spectrum, name = part.model, part.spectra[at], _name(place)
+    if isinstance(spectrum, str):
+        return
+    count = min(part.component_count, _MOST_COMPONENTS)
+    scores = terms(model, spectrum.values)[:count].sum(axis=1)
+    deviations = scores_in_deviations(model, spectrum.values)[:count]
+    sentences = [pixel_sentence(model, index, spectrum.values) for index in range(count)]
+    for index in np.argsort(-np.abs(deviations))[:figures].tolist():
+        yield Text(f"{name} is {sentences[index]}.", "caption")
+        draw = partial(_draw, model, index, Curve(name, "black", spectrum))
+        yield Picture(f"point-{at + 1}-{model.labels[index]}", "", draw, 2.5)
+    columns = {
+        "Component": model.labels,
+        "Score": list(map(significant, scores)),
+        "Deviations": [significant(value, 2) for value in deviations],
+    }
+    if spectrum.score_deviation is not None:
+        columns["Spread"] = [
+            f"±\u00a0{significant(value, 3)}" for value in spectrum.score_deviation
         ]
-        header = ["Component", "Score", "Deviations", "The pixel is"]
-        items.append(Table(f"Point {point.id} in each component", "", header, rows, prose=True))
-    sections = [Section("How to read this", [Text(intro), *notes]), Section("Points", items)]
-    return Page("Why these pixels are bright or dark", subtitle(model.history), sections)
+    columns["It is"] = sentences
+    size = f" ({spectrum.pixels:,} pixel{'s' * (spectrum.pixels > 1)})" * isinstance(place, Polygon)
+    rows = list(zip(*columns.values()))
+    yield Table(f"{name}{size} in each component", "", list(columns), rows, prose=True)
 
 
-def _draw(model: Model, index: int, spectrum: np.ndarray, figure: Figure) -> None:
-    draw_pixel(figure.subplots(1, 3), model, index, spectrum)
+def _draw(model: Model, index: int, curve: Curve, figure: Figure) -> None:
+    plots = figure.subplots(1, 3)
+    draw_explained(plots, model, index, [curve], curve.spectrum, 30)
+    plots[0].legend(loc="lower left", bbox_to_anchor=(-0.2, 0.97), ncol=2, fontsize=8)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -38,7 +38,7 @@ class Plane:
     def of_layer(cls, layer: Source, bands: Sequence[int]) -> Plane:
         """From two bands (from 1) of a component image, which is the least to read."""
         imagery = Imagery(layer, nodata="none")
-        offered = Stack.of(imagery)
+        offered = Stack.open(imagery.sources)
         stack = offered.select([band - 1 for band in bands])
         return cls(Scene.of(stack, imagery, offered), lambda pixels: pixels)
 
@@ -53,7 +53,7 @@ class Plane:
 
 def skim(
     scene: Scene, preview: Preview, prepare: Callable[[Pixels], Pixels], run: Run
-) -> Iterator[Preview]:
+) -> Generator[Preview, None, None]:
     """Fill `preview`, and yield it after the first block, now and then, and when it is whole.
 
     Blocks come from all over the scene in turn, so the part that is read stands for the whole.

@@ -16,7 +16,7 @@ _LEVEL = 0.8  # the cosine between a component and equal weights
 
 
 def loadings(model: Model) -> np.ndarray:
-    """The covariance of each (scaled) band with each unit score: for PCA, weight times deviation."""
+    """The covariance of (scaled) bands with unit scores. For PCA, weight times deviation."""
     return model.inverse.T * np.sqrt(model.eigenvalues)[:, None]
 
 

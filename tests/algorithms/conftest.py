@@ -138,3 +138,16 @@ def earlier(destinations, tmp_path):
 def extension(name, output):
     default = f".{output.defaultFileExtension()}"
     return default if name == "stack" else EXTENSIONS.get(output.type(), default)
+
+
+@pytest.fixture
+def desktop(provider, monkeypatch):
+    from desktop import Desktop
+
+    errors = []  # PyQt would end the process at an error in a slot
+    monkeypatch.setattr("sys.excepthook", lambda _, error, __: errors.append(error))
+    desktop = Desktop()
+    yield desktop
+    desktop.close()
+    if errors:
+        raise errors[0]

@@ -2,71 +2,20 @@ import shutil
 
 import numpy as np
 import pytest
-from osgeo import gdal
+from desktop import LEFT
 from qgis.core import (
-    QgsCoordinateReferenceSystem,
-    QgsCoordinateTransform,
-    QgsPointXY,
     QgsProject,
-    QgsRasterLayer,
 )
-from qgis.gui import QgsMapCanvas
-from qgis.PyQt import sip
-from qgis.PyQt.QtCore import QPoint, Qt
 from qgis.PyQt.QtTest import QTest
 from qgis.PyQt.QtWidgets import QFileDialog
 
-from raster_pca.ui.inspector.dock import InspectorDock
 from raster_pca.ui.wording import significant
-from rasters import TRANSFORM, write_raster
+from rasters import write_raster
 from support import correlated_cube, svd_pca
 
 CUBE = correlated_cube()
 CUBE[0, 0, 0] = np.nan
 SCORES = svd_pca(CUBE)[2]
-LEFT = Qt.MouseButton.LeftButton
-
-
-class Desktop:
-    def __init__(self):
-        self.canvas = QgsMapCanvas()
-        self.canvas.resize(600, 500)
-        self.canvas.setDestinationCrs(QgsCoordinateReferenceSystem("EPSG:3857"))
-        self.canvas.show()
-        self.dock = InspectorDock(self.canvas)
-        self.dock.show()
-
-    def open(self, path):
-        self.choose(QgsProject.instance().addMapLayer(QgsRasterLayer(str(path), "components")))
-
-    def choose(self, layer):
-        self.layer = layer
-        self.dock.layers.setLayer(layer)
-        self.canvas.setLayers([layer])
-        self.canvas.zoomToFullExtent()
-        QTest.mouseClick(self.dock.pick, LEFT)
-
-    def click(self, row, column):
-        """The message after a real click on that pixel, on a canvas in another CRS."""
-        point = QgsPointXY(*gdal.ApplyGeoTransform(TRANSFORM, column + 0.5, row + 0.5))
-        crs = self.canvas.mapSettings().destinationCrs()
-        point = QgsCoordinateTransform(self.layer.crs(), crs, QgsProject.instance()).transform(
-            point
-        )
-        device = self.canvas.getCoordinateTransform().transform(point)
-        QTest.mouseClick(self.canvas.viewport(), LEFT, pos=QPoint(int(device.x()), int(device.y())))
-        return self.dock.message.text()
-
-
-@pytest.fixture
-def desktop(provider):
-    desktop = Desktop()
-    yield desktop
-    desktop.canvas.stopRendering()
-    desktop.dock.close()
-    for widget in (desktop.dock, desktop.canvas):
-        sip.delete(widget)  # now, rather than whenever the garbage collector runs
-    QgsProject.instance().clear()
 
 
 @pytest.fixture
@@ -87,7 +36,7 @@ def test_clicks_and_steps_show_the_pixels_own_numbers(desktop, folder):
     desktop.open(folder / "pc.tif")
     row, column = np.unravel_index(np.nanargmax(np.abs(SCORES[0] * SCORES[1])), CUBE.shape[1:])
     assert desktop.click(row, column).startswith(score(0, row, column))
-    assert desktop.dock.plot.pixmap().width() >= 280
+    assert desktop.dock.spectra.plot.pixmap().width() >= 280
     QTest.mouseClick(desktop.dock.next, LEFT)
     assert desktop.dock.message.text().startswith(score(1, row, column))
     assert desktop.dock.meaning.text().startswith("PC2 (")

@@ -187,3 +187,18 @@ def test_alteration_leads_are_explained_by_the_score_that_found_them(run, tmp_pa
     np.testing.assert_allclose(
         scores[:, 3:].max(axis=1), [f["peak_sd"] for f in layer.getFeatures()], 1e-4
     )
+
+
+def test_explain_takes_labelled_polygons_and_a_plain_table_of_degrees(run, tmp_path):
+    model, table = tmp_path / "m.json", tmp_path / "t.csv"
+    for scene, places, field, count in (
+        (data("s2-rstoolbox/sen2.tif"), data("s2-rstoolbox/training.geojson"), "class", 25),
+        (data("ndvi-sinop/*.jp2"), data("ndvi-sinop/*.csv"), "label", 18),
+    ):
+        run("unstandardized", INPUT=scene, MODEL=model)
+        given = {"POINTS": places[0], "ID_FIELD": field, "COMPONENTS": 1}
+        run("explain", INPUT=scene, MODEL=model, OUTPUT=table, **given)
+        rows = rows_of(table)
+        scores = {row["point_id"]: float(row["score"]) for row in rows}
+        assert len(rows) == count * 12 and ("pixels" in rows[0]) == (field == "class")
+        assert min(scores, key=scores.get) == "water" if field == "class" else scores["Forest"] > 0

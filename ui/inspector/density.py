@@ -1,4 +1,4 @@
-"""A density plot of two components, on which a lasso is drawn. Qt paints it, to follow the mouse."""
+"""A density plot of two components, with a lasso. Qt paints it, to keep up with the mouse."""
 
 from __future__ import annotations
 

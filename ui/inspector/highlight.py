@@ -86,10 +86,9 @@ class Highlight(QObject):
 def _screen_of(canvas: QgsMapCanvas) -> _Screen:
     settings = canvas.mapSettings()
     width, height = settings.outputSize().width(), settings.outputSize().height()
-    to_map = settings.mapToPixel()
-    knots = Window(0, 0, width, height).lattice(_KNOTS - 1).tolist()
-    points = [to_map.toMapCoordinates(x, y) for x, y in knots]
-    on_map = np.array([(point.x(), point.y()) for point in points])
+    corners = map(settings.mapToPixel().toMapCoordinates, (0, width, 0), (0, 0, height))
+    origin, right, below = np.array([(corner.x(), corner.y()) for corner in corners])
+    on_map = origin + Window(0, 0, 1, 1).lattice(_KNOTS - 1) @ [right - origin, below - origin]
     return _Screen(width, height, on_map, wkt(settings.destinationCrs()))
 
 

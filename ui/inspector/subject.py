@@ -4,29 +4,33 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Sequence
+import time
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 
-import numpy as np
 from qgis.core import QgsProject, QgsRasterLayer
 
 from ...core.errors import PcaError
+from ...core.evidence.components import Evidence, gather_evidence
 from ...core.model.linear import Model
 from ...jobs.apply import scene_for_model
-from ...jobs.common.models import read_model
+from ...jobs.common.models import read_any_model, read_model
+from ...jobs.feature_space import Plane, skim
+from ...raster.engine.preview import Preview
 from ...raster.engine.run import Run
 from ...raster.gdal_calls import gdal_errors, open_raster
 from ...raster.read.imagery import Imagery
 from ...raster.read.metadata import file_name
-from ...raster.read.probe import Probe
 from ...raster.read.scene import Scene
 from ...raster.read.source import Source
 from ...raster.read.stack import Stack
 from ...raster.write.origin import MODEL_TAG, Origin, read_origin
 from ..layers import layer_source
 from ..styles import Channel
+from ..translation import tr
 
 _STRETCH_DEVIATIONS = 2
+_MOST_SECONDS_FOR_EVIDENCE = 4
 
 
 class Subject:
@@ -50,12 +54,31 @@ class Subject:
             else:
                 self._use_bands([source for source in sources if source], origin)
 
+    @property
+    def paths(self) -> list[str]:
+        """The files that nothing may be saved over."""
+        return [self._source.path, *(self.scene.paths if self.scene else ())]
+
+    def advice(self) -> str:
+        """What the user can do next."""
+        if not self.model:
+            return tr("This layer does not say which model made it.")
+        if not self.scene:
+            return tr("Cannot find the source bands. {}").format(self.missing)
+        return tr("Click the map, or drag a box, to see why it is bright or dark there.")
+
     def use_model(self, path: str) -> None:
-        model = read_model(path, Run())
-        if self._fingerprint not in (None, model.fingerprint):
+        whole = read_any_model(path, Run())
+        parts = [read_model(whole, Run()), *whole.linear_parts()[1:]]
+        fitting = [part for part in parts if self._fingerprint in (None, part.fingerprint)]
+        if not fitting:
             raise PcaError("This layer was made with another model: choose the one saved with it.")
-        self.model, self.scene = model, None
-        sources = [_located([path]) for path in model.history.inputs]
+        self.model, self.scene = fitting[0], None
+        folders = [os.path.dirname(its) for its in (self._source.path, path)]
+        sources = [
+            _located([*(os.path.join(folder, name) for folder in folders), name])
+            for name in whole.history.inputs
+        ]
         if sources and None not in sources:
             self.use_sources([source for source in sources if source])
 
@@ -65,13 +88,27 @@ class Subject:
                 imagery = Imagery(sources, grid_layer=self._source)
                 self.scene = scene_for_model(imagery, self.model, run)
 
-    def spectrum(self, x: float, y: float, crs: str) -> np.ndarray | str:
-        """The model's x at a map position, or why there is none."""
-        if not (self.model and self.scene):
-            raise PcaError("Choose the model and its source bands first.")
-        # Files are closed after each click, so that they can be moved or overwritten.
-        with closing(Probe(self.scene, self.model)) as probe:
-            return probe.spectrum(*probe.pixels_at(np.array([[x, y]]), crs)[0])
+    def evidence(self, run: Run) -> Iterator[dict[int, Evidence]]:
+        """From the report's own sample, or from the part of it that is read in a few seconds."""
+        if self.model and self.scene:
+            preview = Preview(self.scene.extent, len(self.model.bands))
+            deadline = time.monotonic() + _MOST_SECONDS_FOR_EVIDENCE
+            with closing(skim(self.scene, preview, self.model.prepared, run)) as looks:
+                next((None for _ in looks if time.monotonic() > deadline), None)
+            yield gather_evidence(self.model, preview.values, preview.cells)
+
+    def plotted_components(self) -> dict[int, str]:
+        """By index: those in the layer, and all others if the source bands are at hand."""
+        names = self.model.component_names if self.model else []
+        return {
+            i: names[i] for i in (range(len(names)) if self.scene else self.bands_of_components())
+        }
+
+    def plane(self, pair: Sequence[int]) -> Plane:
+        bands = self.bands_of_components()
+        if self.model and self.scene and (len(set(pair)) < 2 or not set(pair) <= set(bands)):
+            return Plane.of_bands(self.scene, self.model, pair)
+        return Plane.of_layer(self._source, [bands[index] for index in pair])
 
     def bands_of_components(self) -> dict[int, int]:
         """The layer's band, from 1, for each component (by index) that it holds."""

@@ -79,7 +79,8 @@ def parse_eigen_table(text: str, name: str, orientation: str = FROM_LABELS) -> E
     if count == size and _kind(component_labels) < _kind(band_labels):
         component_labels, band_labels = band_labels, component_labels  # as SAGA writes them
     numbers = [_component_number(label) for label in component_labels]
-    if 0 in numbers or len(set(numbers)) < count:
+    numbered = _kind(component_labels) >= 0
+    if not numbered or 0 in numbers or len(set(numbers)) < count:
         numbers = list(range(1, count + 1))
     order = np.argsort(numbers)
     eigenvalues, listed = matrix.row_eigenvalues, matrix.listed_eigenvalues

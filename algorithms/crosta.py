@@ -9,8 +9,9 @@ from qgis.core import QgsProcessingOutputBoolean, QgsProcessingOutputNumber
 
 from ..jobs.alteration.crosta import alteration, crosta
 from ..jobs.alteration.presets import target_names
+from ..jobs.alteration.tables import write_target_contributions, write_target_matrices
 from ..jobs.alteration.target_scores import GUIDED, TEXTBOOK
-from ..ui import styles
+from ..ui import alteration_styles, styles
 from ..ui.report.pages.alteration import alteration_page
 from ..ui.translation import tr
 from .common import anomalies, imagery, outputs, reports
@@ -26,6 +27,7 @@ _CAUTION = tr(
 
 class Crosta(Algorithm):
     PAGE = "alteration"
+    LAYERS = ("POLYGONS", "ANOMALIES", "GUIDED", "OUTPUT")
     ID = "crosta"
     TITLE = tr("Map one mineral group (Crosta)")
     GROUP = GEOLOGY
@@ -35,9 +37,9 @@ class Crosta(Algorithm):
             "Maps one mineral group by the Crosta technique. It takes the four bands that suit the "
             "target, finds the principal component with opposite weights where the target reflects "
             "and absorbs, and turns it so that the target is bright.\n\n"
-            "That component is the textbook result. The guided score combines all components "
-            "toward library spectra of the target; it was more reliable in simulation, so the "
-            "anomalies come from it. The report shows the evidence for both."
+            "That component is the textbook result. The guided score measures the target's own "
+            "absorption, and the anomalies and the ranked leads come from it. Ground without the "
+            "target gives few or none, and a single mineral must fit better than its rivals."
         )
         + f"\n\n{_CAUTION}"
     )
@@ -64,10 +66,9 @@ class Crosta(Algorithm):
         yield p.raster_output(
             "GUIDED",
             tr("Guided score"),
-            tr("Likeness to the target, in standard deviations above the mean of bare ground."),
+            tr("Depth of the absorption, in standard deviations above the mean of bare ground."),
         )
         yield from anomalies.results()
-        yield from reports.tables()
         yield QgsProcessingOutputNumber("COMPONENT_USED", tr("Component used"))
         yield QgsProcessingOutputBoolean("NEGATED", tr("Whether it was negated"))
 
@@ -88,19 +89,20 @@ class Crosta(Algorithm):
             run=call.run,
         )
         selection = result.findings[0].selection
-        for name, raster, title in (
-            ("OUTPUT", result.raster, f"{target} {selection.chosen.label}"),
-            ("GUIDED", result.guided, tr("{} guided").format(target)),
-        ):
-            if raster:
-                call.present(name, styles.grey(raster), imagery.title(call, title))
-        anomalies.present(call, result, tr("{} anomalies").format(target))
+        if result.raster:
+            title = imagery.title(call, f"{target} {selection.chosen.label}")
+            call.present("OUTPUT", styles.grey(result.raster), title)
+        if result.guided:
+            title = imagery.title(call, tr("{} guided").format(target))
+            call.present("GUIDED", alteration_styles.guided(result), title)
+        anomalies.present(call, result, target)
         reports.write(call, lambda: alteration_page(result), selection.model)
         return {"COMPONENT_USED": selection.chosen.index + 1, "NEGATED": selection.chosen.negated}
 
 
 class Alteration(Algorithm):
     PAGE = "alteration"
+    LAYERS = ("POLYGONS", "ANOMALIES", "OUTPUT")
     ID = "alteration"
     TITLE = tr("Alteration map (hydroxyl and iron oxide)")
     GROUP = GEOLOGY
@@ -112,8 +114,9 @@ class Alteration(Algorithm):
             "Maps hydroxyl minerals and iron oxide together by the Crosta technique. Use it for a "
             "first look at a scene of exposed rock.\n\n"
             "The composite has hydroxyl (H) in red, both (H+F) in green and iron oxide (F) in "
-            "blue: white ground is high in both, red to yellow in hydroxyl, and blue to cyan in "
-            "iron oxide. The anomaly classes mark where each stands out."
+            "blue: orange ground is high in hydroxyl, blue in iron oxide, and white in both. The "
+            "anomalies, in the same colours, mark where an absorption is real and stands out. The "
+            "leads are their ranked outlines: start with H1 and F1."
         )
         + f"\n\n{_CAUTION}"
     )
@@ -152,10 +155,14 @@ class Alteration(Algorithm):
         )
         if result.raster:
             title = imagery.title(
-                call, tr("alteration (red hydroxyl, blue iron oxide, white both)")
+                call, tr("alteration (orange hydroxyl, blue iron oxide, white both)")
             )
-            call.present("OUTPUT", styles.composite(result.raster), title)
-        anomalies.present(call, result, tr("alteration anomalies"))
+            call.present("OUTPUT", alteration_styles.composite(result), title)
+        anomalies.present(call, result, tr("alteration"))
+        if "TABLE" in call.destinations:
+            write_target_contributions(result, call.destinations["TABLE"], call.run)
+        if "MATRICES" in call.destinations:
+            write_target_matrices(result, call.destinations["MATRICES"], call.run)
         reports.write(call, lambda: alteration_page(result))
         return {}
 

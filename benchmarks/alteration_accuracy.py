@@ -1,9 +1,8 @@
-"""A simulation: how well each score finds library minerals mixed linearly into real scenes.
+"""Alteration maps of real ground, against USGS Tetracorder's maps of Cuprite.
 
     scripts/python benchmarks/alteration_accuracy.py path/to/data
 
-A trial gives 1 % or 10 % of a scene's pixels 15-50 % of one mineral, matched in brightness, and
-runs the job with its defaults. The planted spectrum is taken out of the guide.
+Tetracorder's maps are an algorithm's reading of the full AVIRIS cube, not field truth.
 """
 
 from __future__ import annotations
@@ -11,177 +10,180 @@ from __future__ import annotations
 import logging
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
-from itertools import product
+from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
-from unittest.mock import patch
 
 import numpy as np
 from osgeo import gdal, gdal_array
-from sklearn.metrics import roc_auc_score
-from spectral_library import Library
+from scipy.stats import rankdata
 
-from raster_pca.jobs import mapping
-from raster_pca.jobs.alteration.crosta import crosta
-from raster_pca.jobs.alteration.presets import library_spectra
-from raster_pca.jobs.stack import stack
+from raster_pca.api import Anomalies, Imagery, alteration, crosta
+from raster_pca.jobs.alteration.target_scores import library
 from raster_pca.raster.products.sensors import sensors
-from raster_pca.raster.resources import read_table
 
-TM, OLI, S2 = "Landsat TM/ETM+", "Landsat OLI", "Sentinel-2"
-PLANTED = {
-    "Kaolinite CM9 BECKb AREF": "hydroxyl",
-    "Alunite GDS84 Na03 BECKa AREF": "hydroxyl",
-    "Muscovite GDS107 BECKa AREF": "hydroxyl",
-    "Illite IMt-1.a BECKb AREF": "hydroxyl",
-    "Montmorillonite SWy-1 BECKb AREF": "hydroxyl",
-    "Hematite GDS27 BECKa AREF": "iron oxide",
-    "Goethite WS222 Medium Gr. BECKa AREF": "iron oxide",
-    "Jarosite GDS99 K 200C Syn BECKa AREF": "iron oxide",
-}
+TM, OLI = "Landsat TM/ETM+", "Landsat OLI"
+TM_SPANS = np.array([sensors()[TM].bands[f"B{number}"].nm for number in (1, 2, 3, 4, 5, 7)])
 RATIOS = {"hydroxyl": (4, 5), "iron oxide": (2, 0)}
-SCORES = ("guided", "textbook", "band ratio")
+MINERAL_CLASSES = {"alunite": 1, "kaolinite": 2, "illite": 3, "muscovite": 3, "calcite": 4}
+WINDOW, SMALL_WINDOW = 200, 75
 
 
-class Setting(NamedTuple):
-    name: str
-    encode: Callable[[np.ndarray], np.ndarray] = np.asarray
-    whole_mineral: bool = False  # all samples of the planted mineral are taken out of the guide
-    darkest: float = -np.inf  # only brighter pixels are planted and scored
+def read(path: Path) -> np.ndarray:
+    return gdal.Open(str(path)).ReadAsArray()
 
 
-def as_bytes(cube: np.ndarray) -> np.ndarray:
-    """Unequal gains and haze, as in raw TM data."""
-    gain, haze = np.array([[390, 200, 240, 200, 270, 185], [45, 16, 12, 8, 5, 3]])[..., None, None]
-    return np.clip(np.round(cube * gain + haze), 1, 255)
+def auc(score: np.ndarray, truth: np.ndarray) -> float:
+    count = truth.sum()
+    return (rankdata(score)[truth.ravel()].mean() - (count + 1) / 2) / (truth.size - count)
 
 
-def as_level_2(cube: np.ndarray) -> np.ndarray:
-    """Landsat Collection 2 numbers, with scale and offset left in."""
-    return np.round((cube + 0.2) / 2.75e-5)
+def row(*cells: object) -> None:
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
 
 
-SETTINGS = (
-    Setting("reflectance"),
-    Setting("without black water", darkest=0.03),
-    Setting("whole mineral left out", whole_mineral=True),
-    Setting("unscaled Level 2", as_level_2),
-    Setting("raw 8-bit", as_bytes),
-)
+def table(*header: str) -> None:
+    print()
+    row(*header)
+    row(*["---"] * len(header))
 
 
-def read(*paths: Path) -> np.ndarray:
-    bands = []
-    for path in paths:
-        dataset = gdal.Open(str(path))
-        for band in map(dataset.GetRasterBand, range(1, dataset.RasterCount + 1)):
-            values = np.where(band.GetMaskBand().ReadAsArray(), band.ReadAsArray(), np.nan)
-            bands.append(values * (band.GetScale() or 1) + (band.GetOffset() or 0))
-    return np.array(bands, float)
+class Bench:
+    def __init__(self, data: Path, folder: Path) -> None:
+        self.data, self.folder = data, folder
+        self.west = read(data / "cuprite95-west/cuprite95_SIMULATED_tm.tif")
+        _, kind1, depth1, _ = read(data / "cuprite95-west/tetracorder_1um.tif")
+        _, kind2, depth2, _ = read(data / "cuprite95-west/tetracorder_2um.tif")
+        self.truths = {
+            "hydroxyl": np.isin(kind2, (1, 2, 3, 5)) & (depth2 >= 62),
+            "iron oxide": np.isin(kind1, (1, 2, 3, 4, 5)) & (depth1 >= 25),
+        }
+
+    def mapped(self, scene: np.ndarray | Path, target: str) -> list[np.ndarray]:
+        """The textbook score, the guided score and the anomalies, by default settings."""
+        paths = [self.folder / f"{name}.tif" for name in ("textbook", "guided", "anomalies")]
+        if isinstance(scene, np.ndarray):
+            gdal_array.SaveArray(np.ascontiguousarray(scene), str(self.folder / "scene.tif"))
+            scene = Imagery(self.folder / "scene.tif", sensor=TM)
+        crosta(scene, paths[0], target=target, guided=paths[1], anomalies=Anomalies(paths[2]))
+        textbook, guided, classes = map(read, paths)
+        return [textbook, guided, (classes > 0) & (classes < 255)]
+
+    def encodings(self) -> Iterator[tuple[str, np.ndarray]]:
+        reflectance = self.west / 20000
+        gain, haze = np.array([[290, 150, 180, 150, 200, 140], [45, 16, 12, 8, 5, 3]])
+        yield "As given", self.west
+        yield "As Level 2 numbers", ((reflectance + 0.2) / 2.75e-5).astype("uint16")
+        yield "As raw bytes", (reflectance.T * gain + haze).T.round().astype("uint8")
+
+    def groups(self) -> None:
+        table("Target", "Input", "Score", "AUC", "Windows: mean, worst", "Precision", "Recall")
+        for target, truth in self.truths.items():
+            places = [
+                np.s_[top : top + WINDOW, left : left + WINDOW]
+                for top in range(0, 551, 110)
+                for left in (0, 110)
+            ]
+            places = [np.s_[:, :], *(place for place in places if truth[place].mean() >= 0.01)]
+            for name, scene in self.encodings():
+                maps = [self.mapped(scene[(..., *place)], target) for place in places]
+                ratio = np.divide(*scene[list(RATIOS[target])])
+                scores = {"Guided": [its[1] for its in maps]}
+                if scene is self.west:
+                    scores["Textbook"] = [its[0] for its in maps]
+                    scores["Band ratio"] = [ratio[place] for place in places]
+                for score, images in scores.items():
+                    whole, *parts = (auc(its, truth[at]) for its, at in zip(images, places))
+                    marked = maps[0][2]
+                    hits = f"{truth[marked].mean():.2f}", f"{marked[truth].mean():.2f}"
+                    windows = f"{np.mean(parts):.3f}, {min(parts):.3f}"
+                    shown = hits if score == "Guided" else ("", "")
+                    row(target, name, score, f"{whole:.3f}", windows, *shown)
+
+    def absence(self) -> None:
+        table("Target", "Windows with under 0.5 % of it", "Marked: median", "Marked: most")
+        for target, truth in self.truths.items():
+            places = [
+                np.s_[top : top + SMALL_WINDOW, left : left + SMALL_WINDOW]
+                for top in range(0, 750, SMALL_WINDOW)
+                for left in range(0, 300, SMALL_WINDOW)
+            ]
+            shares = [
+                self.mapped(self.west[(..., *place)], target)[2].mean()
+                for place in places
+                if truth[place].mean() < 0.005
+            ]
+            row(target, len(shares), f"{np.median(shares):.2%}", f"{max(shares):.2%}")
+
+    def impostors(self) -> None:
+        """Simulated: one in twenty unaltered pixels is changed."""
+        table("Unaltered pixels changed by", *(f"Marked as {target}" for target in self.truths))
+        random = np.random.default_rng(0)
+        unaltered = ~np.logical_or(*self.truths.values())
+        changed = unaltered & (random.random(unaltered.shape) < 0.05)
+        old, share = self.west[:, changed] / 20000, random.uniform(0.15, 0.35, changed.sum())
+
+        def mixed(family: str) -> np.ndarray:
+            spectra = library().families[family] @ library().averaging(TM_SPANS).T
+            return old + share * (random.choice(spectra, share.size).T - old)
+
+        skylight = 0.02 * (485 / TM_SPANS.mean(axis=1, keepdims=True)) ** 3
+        for name, new in (
+            ("Nothing", old),
+            ("15-35 % green plants", mixed("green plants")),
+            ("15-35 % dry plants", mixed("dry plants")),
+            ("15-35 % kaolinite", mixed("kaolinite")),
+            ("15-35 % iron oxide", mixed("iron oxide")),
+            ("Shade, with blue skylight", old * (share + 0.1) + skylight),
+            ("30-70 % white crust", old + 2 * share * (0.6 - old)),
+        ):
+            scene = self.west / np.float32(20000)
+            scene[:, changed] = new
+            marks = (self.mapped(scene, target)[2][changed].mean() for target in self.truths)
+            row(name, *(f"{marked:.1%}" for marked in marks))
+
+    def minerals(self) -> None:
+        table("Target", "AVIRIS: pixels", "Precision", "ASTER bands: pixels", "Precision")
+        kind = read(self.data / "cuprite/tetracorder_2um.tif")[1]
+        for target in (*MINERAL_CLASSES, "jarosite", "chlorite-epidote"):
+            cells = []
+            for name in ("cuprite_aviris.bil", "cuprite_SIMULATED_aster.tif"):
+                marked = self.mapped(self.data / "cuprite" / name, target)[2]
+                right = kind[marked] == MINERAL_CLASSES.get(target)
+                cells += [marked.sum(), f"{right.mean():.2f}" if marked.any() else ""]
+            row(target, *cells)
+
+    def other_scenes(self) -> None:
+        table("Scene", "Bare", "Hydroxyl, of the scene", "Iron oxide, of the scene")
+        for name, pattern, sensor in (
+            ("Sistan desert, OLI", "oli-sistan/*8.tif", OLI),
+            ("Amazon forest, TM", "tm5-rstoolbox/*.TIF", "auto"),
+            ("Amazon forest and town, Sentinel-2", "s2-rstoolbox/sen2.tif", "auto"),
+            ("Potsdam, EnMAP", "enmap-potsdam/enmap*.tif", "auto"),
+            ("Raleigh, ETM+", "etm-nc2000/lsat7*.tif", TM),
+            ("Taizhou, ETM+", "cd-taizhou/2000TM", "auto"),
+            ("Nanjing, TM", "cd-nanjing-north/2000*.tif", TM),
+            ("Farms and forest in November, ETM+", "etm-2002-pair/nov.tif", TM),
+        ):
+            scene = Imagery(sorted(self.data.glob(pattern)), sensor=sensor)
+            result = alteration(scene, anomalies=Anomalies(self.folder / "anomalies.tif"))
+            counts = (result.ground.bare_count, *result.anomaly_counts.values())
+            row(name, *(f"{count / result.ground.count:.2%}" for count in counts))
+        sistan = read(self.data / "oli-sistan/Sistan_Landsat8.tif")
+        imagery = Imagery(self.data / "oli-sistan/Sistan_Landsat8.tif", sensor=OLI)
+        marked, ratio = self.mapped(imagery, "hydroxyl")[2], sistan[4] / sistan[5]
+        deepest = ratio >= np.nanpercentile(ratio, 99)
+        print(f"\nSistan: {marked[deepest].sum()} of the {deepest.sum()} pixels with the highest")
+        print(f"B6 / B7 are among the {marked.sum()} hydroxyl anomalies.")
 
 
-def wavelengths(path: Path) -> np.ndarray:
-    dataset = gdal.Open(str(path))
-    bands = map(dataset.GetRasterBand, range(1, dataset.RasterCount + 1))
-    nm = np.array([float(band.GetMetadataItem("wavelength")) for band in bands])
-    return nm * 1000 if nm.max() < 100 else nm
-
-
-def passbands(sensor: str) -> list[list[float]]:
-    codes = read_table("alteration_presets.json")[sensor]["guide"].split()
-    return [sensors()[sensor].bands[code].nm for code in codes]
-
-
-def development_scenes(data: Path) -> Iterator[tuple[str, str, np.ndarray]]:
-    """The guide's constants were chosen on these."""
-    yield "Sistan", OLI, read(data / "oli-sistan/Sistan_Landsat8.tif")
-    yield "Cuprite", TM, read(data / "cuprite/cuprite_SIMULATED_tm.tif") / 1e4
-    yield "Forest", S2, read(data / "s2-rstoolbox/sen2.tif")[[1, 2, 3, 8, 10, 11]] / 1e4 - 0.1
-
-
-def held_out_scenes(data: Path, folder: Path) -> Iterator[tuple[str, str, np.ndarray]]:
-    enmap = data / "enmap-potsdam/enmap_potsdam_64x64.tif"
-    cube, nm = read(enmap), wavelengths(enmap)
-    averaged = [cube[(nm >= low) & (nm <= high)].mean(axis=0) for low, high in passbands(TM)]
-    yield "Potsdam", TM, np.array(averaged)
-    for pattern, sensor in (("LT05*", TM), ("LE07*", TM), ("LC08_L2*", OLI), ("LC09*", OLI)):
-        product_path = next((data / "landsat-c2").glob(pattern))
-        stack(product_path, folder / "stack.vrt", mask_clouds=True)
-        yield product_path.name[:9], sensor, read(folder / "stack.vrt")[-6:]
-
-
-def scores(cube: np.ndarray, sensor: str, target: str, folder: Path) -> list[np.ndarray]:
-    scene, textbook, guided = (folder / f"{name}.tif" for name in ("scene", "textbook", "guided"))
-    gdal_array.SaveArray(cube.astype("float32"), str(scene))
-    crosta(scene, textbook, target=target, sensor=sensor, guided=guided)
-    above, below = cube[list(RATIOS[target])]
-    return [read(guided)[0], read(textbook)[0], above / np.maximum(below, 1e-4)]
-
-
-def trials(
-    cube: np.ndarray, sensor: str, library: Library, setting: Setting, folder: Path
-) -> Iterator[list[float]]:
-    valid = cube.mean(axis=0) > setting.darkest
-    for seed, (name, share) in enumerate(product(PLANTED, (0.01, 0.1))):
-        random = np.random.default_rng(seed)
-        planted = np.zeros(valid.shape, bool)
-        planted.flat[random.permutation(np.flatnonzero(valid))[: round(share * valid.sum())]] = True
-        abundance = random.uniform(0.15, 0.5, valid.shape) * planted
-        spectrum = library.averaged(name, passbands(sensor))
-        mineral = (spectrum / spectrum.mean())[:, None, None] * cube.mean(axis=0)
-
-        prefix = name.split()[0] if setting.whole_mineral else name
-
-        def others(*arguments: object, left_out: str = prefix) -> dict[str, np.ndarray]:
-            spectra = library_spectra(*arguments)
-            return {key: its for key, its in spectra.items() if not key.startswith(left_out)}
-
-        with patch.object(mapping, "library_spectra", others):
-            found = scores(
-                setting.encode(cube + abundance * (mineral - cube)), sensor, PLANTED[name], folder
-            )
-        yield [roc_auc_score(planted[valid], score[valid]) for score in found]
-
-
-def real_absorption(data: Path, folder: Path) -> list[float]:
-    """Nothing is planted: do six bands find Cuprite's tenth with the deepest 2.2 um feature?"""
-    path = data / "cuprite/cuprite_aviris.bil"
-    cube, nm = read(path), wavelengths(path)
-    left, middle, right = (
-        cube[abs(nm - centre) < half].mean(axis=0)
-        for centre, half in ((2080, 11), (2190, 30), (2290, 11))
-    )
-    depth = (1 - 2 * middle / (left + right)).ravel()
-    found = scores(read(data / "cuprite/cuprite_SIMULATED_tm.tif"), TM, "hydroxyl", folder)
-    return [roc_auc_score(depth > np.percentile(depth, 90), score.ravel()) for score in found]
-
-
-def show(title: str, aucs: np.ndarray) -> None:
-    cells = (f"{column.mean():.3f} / {column.min():.2f}" for column in aucs.T)
-    print(f"{title:<40}{len(aucs):>7}", *(f"{cell:>14}" for cell in cells), flush=True)
-
-
-def main(data: Path, folder: Path) -> None:
-    library = Library(data / "usgs-splib/s07_AV95_envi.sli")
-    print(f"{'AUC, mean / worst':<40}{'trials':>7}", *(f"{name:>14}" for name in SCORES))
-    for group, scenes in (
-        ("Development", list(development_scenes(data))),
-        ("Held out", list(held_out_scenes(data, folder))),
-    ):
-        for setting in SETTINGS:
-            aucs = []
-            for name, sensor, cube in scenes:
-                aucs.append(np.array(list(trials(cube, sensor, library, setting, folder))))
-                if setting is SETTINGS[0]:
-                    show(f"  {name}, {np.isfinite(cube[0]).sum():,} pixels", aucs[-1])
-            show(f"{group}, {setting.name}", np.vstack(aucs))
-    show("Cuprite's own absorption", np.array([real_absorption(data, folder)]))
+def main(data: Path, parts: list[str]) -> None:
+    gdal.UseExceptions()
+    logging.disable(logging.WARNING)
+    with tempfile.TemporaryDirectory() as folder:
+        bench = Bench(data, Path(folder))
+        for part in parts or ("groups", "absence", "impostors", "minerals", "other_scenes"):
+            getattr(bench, part)()
 
 
 if __name__ == "__main__":
-    gdal.UseExceptions()
-    gdal.PushErrorHandler("CPLQuietErrorHandler")
-    logging.disable(logging.WARNING)
-    with tempfile.TemporaryDirectory() as scratch:
-        main(Path(sys.argv[1]), Path(scratch))
+    main(Path(sys.argv[1]), sys.argv[2:])

@@ -49,7 +49,8 @@ def layer_source(layer: QgsRasterLayer) -> Source:
 def apply_style(layer: QgsMapLayer, style: str) -> None:
     document = QDomDocument()
     document.setContent(style)
-    layer.importNamedStyle(document, QgsMapLayer.StyleCategory.Symbology)
+    kinds = QgsMapLayer.StyleCategory
+    layer.importNamedStyle(document, kinds.Symbology | kinds.Labeling)
     layer.triggerRepaint()
 
 

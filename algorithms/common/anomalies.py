@@ -3,29 +3,20 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-
-from qgis.core import QgsCoordinateReferenceSystem, QgsGeometry, QgsWkbTypes
+from importlib.util import find_spec
 
 from ...core.errors import PcaError
 from ...core.methods.alteration.cover import VEGETATION_NDVI, WATER_MNDWI
+from ...core.methods.alteration.evidence import MIN_DEPTH
 from ...jobs.alteration.alteration_map import AlterationMap
 from ...jobs.alteration.bare_ground import Masking
-from ...jobs.alteration.target_scores import GUIDED, TEXTBOOK, Anomalies
-from ...raster.geometry.pixel_area import pixel_area
+from ...jobs.alteration.target_scores import GUIDED, MIN_PATCH, TEXTBOOK, Anomalies
 from ...raster.read.imagery import AUTO
-from ...ui import styles
+from ...ui import alteration_styles
 from ...ui.translation import tr
-from . import imagery, outputs, reports, sinks
+from . import imagery, leads, outputs, reports, sinks
 from . import parameters as p
 from .call import Call
-
-_FIELDS = {
-    "rank": "integer",
-    "class": "string",
-    "pixels": "integer",
-    **dict.fromkeys(("area_ha", "strength", "mean_sd", "peak_sd", "peak_x", "peak_y"), "double"),
-}
 
 
 def options() -> list[p.Parameter]:
@@ -62,15 +53,33 @@ def options() -> list[p.Parameter]:
             tr("Anomaly thresholds, such as 2, 2.5, 3"),
             tr("In standard deviations. Empty: 2, 2.5, 3, and for iron oxide 1.5, 2, 2.5."),
         ),
+        p.number(
+            "MIN_DEPTH",
+            tr("Least absorption beyond ordinary ground (%)"),
+            tr(
+                "An anomaly must absorb this much more deeply than ordinary ground. 0 marks every "
+                "high score, also in shade, under thin vegetation and where a rival mineral fits."
+            ),
+            0,
+            100,
+            MIN_DEPTH,
+        ),
         p.integer(
             "POLYGON_COUNT",
-            tr("Most polygons to write"),
-            tr("POLYGONS holds this many of the strongest patches."),
+            tr("Most leads to write"),
+            tr("POLYGONS holds this many of the strongest, shared evenly among the targets."),
             200,
             1,
         ),
     ]
+    least_pixels = p.integer(
+        "MIN_PATCH",
+        tr("Smallest lead, in pixels"),
+        tr("Smaller patches stay in the anomalies, but are not leads."),
+        MIN_PATCH,
+    )
     return [
+        least_pixels,
         *map(p.advanced, own),
         *imagery.reading_options(ndvi=False, with_sensor=False),
         *outputs.format_options(),
@@ -82,18 +91,21 @@ def results() -> list[p.Parameter]:
         p.raster_output(
             "ANOMALIES",
             tr("Anomalies"),
-            tr("Classes by standard deviations. 0 is background; vegetation and water are nodata."),
+            tr(
+                "Classes by standard deviations. 0 is background. "
+                "Vegetation, water and ground outside AREA or MASK are nodata."
+            ),
         ),
         sinks.declare(
             "POLYGONS",
-            tr("Ranked anomaly polygons"),
-            tr("Connected patches, ranked by their summed score, with the place of each peak."),
+            tr("Leads"),
+            tr("Patches of one target, ranked by their evidence, with the place of each peak."),
             p.SourceType.TypeVectorPolygon,
             optional=True,
-            by_default=False,
         ),
         outputs.model_output(),
         *reports.report(),
+        *reports.tables(),
     ]
 
 
@@ -112,44 +124,23 @@ def read(call: Call) -> Anomalies:
         thresholds = [float(word) for word in re.split(r"[\s,;]+", text) if word]
     except ValueError:
         raise PcaError(f'THRESHOLDS is "{text}": write three numbers like 2, 2.5, 3.') from None
+    outlined = call.parameters.get("POLYGONS") or {"REPORT", "FIGURES"} & set(call.destinations)
+    if outlined and not find_spec("scipy"):
+        call.run.feedback.warn(tr("This QGIS has no scipy, so no leads are outlined."))
+        outlined = False
     return Anomalies(
         call.destinations.get("ANOMALIES"),
         "" if score == AUTO else score,
         thresholds,
-        call.integer("POLYGON_COUNT") if call.parameters.get("POLYGONS") else 0,
+        call.integer("POLYGON_COUNT") if outlined else 0,
+        call.integer("MIN_PATCH"),
+        call.number("MIN_DEPTH") or 0,
     )
 
 
-def present(call: Call, result: AlterationMap, title: str) -> None:
+def present(call: Call, result: AlterationMap, subject: str) -> None:
     if result.anomalies:
-        entries = [styles.Entry(value, *its) for value, its in enumerate(result.classes, 1)]
-        call.present("ANOMALIES", styles.classes(entries), imagery.title(call, title))
-    if call.parameters.get("POLYGONS"):
-        crs = QgsCoordinateReferenceSystem.fromWkt(result.grid.map_crs)
-        kind = QgsWkbTypes.Type.MultiPolygon
-        sinks.write(call, "POLYGONS", sinks.fields(_FIELDS), _rows(result), kind, crs)
-
-
-def _rows(result: AlterationMap) -> Iterator[sinks.Row]:
-    area = pixel_area(result.grid)
-    hectares = area and area / 1e4
-    for rank, patch in enumerate(result.patches, 1):
-        shape = QgsGeometry()
-        shape.fromWkb(patch.outline)
-        size = patch.pixel_count
-        place = [
-            rank,
-            result.classes[int(patch.peak[1]) - 1][0],
-            size,
-            hectares and hectares * size,
-        ]
-        yield (
-            [
-                *place,
-                float(patch.sums[0]),
-                float(patch.sums[0]) / size,
-                float(patch.peak[0]),
-                *patch.peak_at,
-            ],
-            shape,
-        )
+        title = imagery.title(call, tr("{} anomalies").format(subject))
+        call.present("ANOMALIES", alteration_styles.anomalies(result), title)
+    if call.parameters.get("POLYGONS") and find_spec("scipy"):
+        leads.write(call, result, imagery.title(call, tr("{} leads").format(subject)))

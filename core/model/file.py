@@ -7,12 +7,14 @@ import os
 from pathlib import Path
 
 from ..errors import PcaError
+from ..methods.alteration.model import AlterationModel
 from ..methods.classify.classifier import Classifier
 from .contract import FittedModel
 from .document import Document
 from .linear import Model
+from .logarithmic import LogModel
 
-KINDS: tuple[type[FittedModel], ...] = (Model, Classifier)
+KINDS: tuple[type[FittedModel], ...] = (Model, LogModel, AlterationModel, Classifier)
 MAX_MODEL_BYTES = 2 << 30
 
 

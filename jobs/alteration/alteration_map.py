@@ -1,43 +1,30 @@
-"""What both alteration jobs do: open the scene, log the findings, write scores and classes."""
+"""The result of both alteration jobs."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from ...core.methods.alteration import anomalies
-from ...core.methods.alteration.anomalies import BACKGROUND, LEFT_OUT, STRENGTHS
-from ...core.model.linear import Model
-from ...core.statistics.pixels import Projection
-from ...raster.engine.block import Block
-from ...raster.engine.engine import Engine
-from ...raster.engine.outlines import Patch, Patches, Pieces
-from ...raster.engine.run import Run
-from ...raster.engine.screening import open_scene
-from ...raster.geometry.grid import Grid, Window
-from ...raster.read.imagery import Imagery
-from ...raster.read.stack import Stack
-from ...raster.write.origin import origin_of
-from ...raster.write.writer import RasterSpec, WrittenRaster
-from ..common.logs import log_scene
+from ...core.methods.alteration.anomalies import STRENGTHS, Marked, classify
+from ...core.methods.alteration.colours import palette
+from ...core.methods.alteration.model import AlterationModel
+from ...core.statistics.pixels import Pixels, Projection
+from ...raster.geometry.grid import Grid
+from ...raster.write.writer import WrittenRaster
 from .bare_ground import Ground
-from .presets import Recipe
-from .target_scores import Anomalies, TargetScores, anomaly_weights, disagreements
+from .leads import Lead
+from .target_scores import TargetScores
 
-_ONE_TARGET = ("#ffd84d", "#ff8c1a", "#d7191c")
-_TWO_TARGETS = (
-    *("#fca082", "#f0452f", "#a50f15"),
-    *("#9ecae1", "#3f8fc5", "#08458f"),
-    *("#fff7a8", "#ffe11f", "#d9a400"),
-)
+_HARDLY_ANY = 0.001  # of the bare ground: a twentieth of what a threshold of 2 SD alone marks
 
 
 @dataclass(frozen=True)
 class AlterationMap:
-    model: Model
+    """What `crosta` and `alteration` return. `findings` has one entry for each target."""
+
+    model: AlterationModel
     ground: Ground
     findings: Sequence[TargetScores]
     grid: Grid
@@ -45,8 +32,8 @@ class AlterationMap:
     guided: WrittenRaster | None = None
     anomalies: WrittenRaster | None = None
     class_counts: Sequence[int] = ()  # by class from 1; empty if no pixel was classified
-    classified_count: int = 0  # the bare pixels written, background included
-    patches: Sequence[Patch] = ()
+    class_hectares: Sequence[float] = ()  # the same; empty without a CRS too
+    leads: Sequence[Lead] = ()
 
     @property
     def classes(self) -> list[tuple[str, str]]:
@@ -56,126 +43,51 @@ class AlterationMap:
             for scored in self.findings
             for strength, limit in zip(STRENGTHS, scored.thresholds)
         ]
-        if len(self.findings) == 1:
-            return list(zip(names, _ONE_TARGET))
-        return list(zip([*names, *(f"both, {strength}" for strength in STRENGTHS)], _TWO_TARGETS))
+        names += [f"both, {strength}" for strength in STRENGTHS]
+        return list(zip(names, palette([scored.target for scored in self.findings])))
 
-    def previewed(self, weights: np.ndarray) -> np.ndarray:
-        """Scores (..., preview pixels) for weights (..., passbands)."""
-        mean = self.ground.passband_moments.mean
-        return weights @ (self.ground.preview.values - mean[:, None])
+    @property
+    def anomaly_counts(self) -> dict[str, int]:
+        """Anomalous pixels by target, those of both included; empty if none was classified."""
+        counts = np.reshape(self.class_counts, (-1, len(STRENGTHS))).sum(axis=1).tolist()
+        both = sum(counts[len(self.findings) :])
+        return {scored.target: count + both for scored, count in zip(self.findings, counts)}
 
+    def verdicts(self) -> list[str]:
+        """A sentence for each target: how much of it there is, if any."""
+        return [self._verdict(*its) for its in zip(self.findings, self.anomaly_counts.values())]
 
-@contextmanager
-def opened(
-    imagery: Imagery, recipe_for: Callable[[Stack], Recipe], run: Run
-) -> Iterator[tuple[Engine, Recipe]]:
-    recipes = []
+    def classified(
+        self, pixels: Pixels, guided: np.ndarray | None = None
+    ) -> tuple[np.ndarray, list[Marked]]:
+        """The classes of these pixels, and each target's anomalies. `guided` may be at hand."""
+        bare, detectors = self.ground.bare(pixels), [scored.detector for scored in self.findings]
+        if not detectors[0].by_guided:
+            weights = np.array([detector.textbook for detector in detectors])
+            zeros = np.zeros(len(weights))
+            scores = bare.project(Projection(weights, self.ground.moments.mean, zeros))
+        elif guided is None:
+            scores = self.model.guided.scores(bare, range(len(detectors)))
+        else:
+            scores = guided
+        found = [detector.marked(bare, its) for detector, its in zip(detectors, scores)]
+        return classify(bare.valid, found), found
 
-    def choose(offered: Stack) -> Stack:
-        recipes.append(recipe_for(offered))
-        return recipes[0].stack
-
-    scene = open_scene(imagery, run, choose)
-    log_scene(scene, run)
-    with Engine(scene, run, reread=True) as engine:
-        yield engine, recipes[0]
-
-
-def notes(ground: Ground, recipe: Recipe, findings: Sequence[TargetScores], run: Run) -> list[str]:
-    """Log what was decided, and return it for the model's history."""
-    lines = [recipe.note] * bool(recipe.note) + list(ground.notes)
-    for scored in findings:
-        chosen = scored.selection.chosen
-        how = "by the rule" if chosen == scored.selection.by_rule else "by COMPONENT"
-        lines.append(
-            f"Chose PC{chosen.index + 1} for {scored.target} {how}"
-            f"{', and negated it' * chosen.negated}. Anomalies are of the {scored.score} score."
-        )
-    for line in lines:
-        run.feedback.info(line)
-    doubts = disagreements(ground, findings)
-    for doubt in doubts:
-        run.feedback.warn(doubt)
-    return [*lines, *ground.warnings, *doubts]
-
-
-def write(
-    engine: Engine,
-    result: AlterationMap,
-    images: Sequence[tuple[RasterSpec, Projection]],
-    wanted: Anomalies,
-    options: Sequence[str],
-) -> tuple[AlterationMap, list[WrittenRaster]]:
-    """One pass for the score `images`, the classes, their areas and the patches."""
-    ground, specs = result.ground, [spec for spec, _ in images]
-    classifies = wanted.raster is not None or wanted.patches > 0
-    if not (specs or classifies):
-        return result, []
-    if wanted.raster is not None:
-        origin = origin_of(result.model, engine.scene)
-        palette = [colour for _, colour in result.classes]
-        specs.append(
-            RasterSpec(
-                wanted.raster, ["Anomaly class"], "uint8", LEFT_OUT, origin, options, palette
+    def _verdict(self, scored: TargetScores, count: int) -> str:
+        share, detector = count / max(self.ground.bare_count, 1), scored.detector
+        target = "the custom target" if scored.target == "custom" else scored.target
+        if detector.min_depth and detector.absorption.unconfirmed:
+            return f"No {target} anomalies are marked: it cannot be told from other minerals."
+        if share >= _HARDLY_ANY or not detector.min_depth:
+            return (
+                f"Anomalies of {target} cover {count:,} pixels, {100 * share:.2g} % of the bare "
+                "ground."
             )
+        which = f"only {count:,} of {self.ground.bare_count:,} bare pixels have" if count else ""
+        own = "its own" if detector.absorption.contest else "an"
+        return (
+            f"{'Hardly any' if count else 'No'} sign of {target} was found: "
+            f"{which or 'no bare pixel has'} a high score and {own} absorption "
+            f"{detector.min_depth:g} % deeper than that of ordinary ground. It may be absent, "
+            "or hidden by cover."
         )
-    parts = [projection for _, projection in images]
-    if classifies:
-        parts.append(projection_of(anomaly_weights(ground, result.findings), ground))
-    together = Projection(
-        np.vstack([part.matrix for part in parts]),
-        ground.moments.mean,
-        np.zeros(sum(len(part.matrix) for part in parts)),
-        max(part.precision for part in parts),
-    )
-    cuts = np.cumsum([len(part.matrix) for part in parts])[:-1]
-    limits = [scored.thresholds for scored in result.findings]
-    counts, patches = np.zeros(len(result.classes) + 1, "int64"), Patches(wanted.patches)
-
-    def compute(block: Block) -> list[np.ndarray]:
-        arrays = np.split(block.pixels.project(together), cuts)
-        if classifies:
-            bare = ground.cover.split(ground.passbands.pixels(block.pixels))[0]
-            arrays.insert(-1, anomalies.classify(arrays[-1], limits, bare)[None])
-        return arrays
-
-    def summarise(
-        _: Block, window: Window, arrays: Sequence[np.ndarray]
-    ) -> tuple[np.ndarray, Pieces | None]:
-        classes, scores = arrays[-2][0], arrays[-1]
-        mask = (classes != BACKGROUND) & (classes != LEFT_OUT)
-        marked = classes[mask]
-        outlined = wanted.patches and marked.size
-        pieces = (
-            patches.pieces(window, mask, np.vstack([scores[:, mask].max(axis=0), marked]))
-            if outlined
-            else None
-        )
-        found = np.bincount(marked, minlength=len(counts))
-        found[BACKGROUND] = classes.size - np.count_nonzero(classes)
-        return found, pieces
-
-    def gather(summary: tuple[np.ndarray, Pieces | None]) -> None:
-        counts[:] += summary[0]
-        if summary[1]:
-            patches.add(summary[1])
-
-    written = engine.write(compute, specs, rider=(summarise, gather) if classifies else None)
-    if classifies:
-        ranked = patches.ranked(result.grid) if wanted.patches else []
-        result = replace(
-            result,
-            class_counts=counts[1:].tolist(),
-            classified_count=int(counts.sum()),
-            patches=ranked,
-        )
-    if wanted.raster is not None:
-        result = replace(result, anomalies=written.pop())
-    return result, written
-
-
-def projection_of(weights: np.ndarray, ground: Ground) -> Projection:
-    """From the scene's bands to the scores of `weights` (scores, passbands)."""
-    matrix = np.atleast_2d(weights) @ ground.passbands.averaging
-    return Projection(matrix, ground.moments.mean, np.zeros(len(matrix)), "float32")

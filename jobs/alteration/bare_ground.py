@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,6 +14,7 @@ from ...core.errors import PcaError
 from ...core.methods.alteration import cover
 from ...core.methods.alteration.calibration import Calibration, judge_calibration
 from ...core.methods.alteration.cover import Cover
+from ...core.methods.alteration.exposed import Exposed, Sample
 from ...core.methods.pca import check_enough
 from ...core.statistics.moments import Moments
 from ...core.statistics.pixels import Pixels
@@ -22,9 +25,11 @@ from .presets import Recipe
 
 _SAMPLED_WINDOWS = 10
 _SAMPLED_PER_WINDOW = 5000
+_FEWEST_KEPT_PER_WINDOW = 1000
+_KEPT_PER_PAIR = 7
 _GOLDEN = (5**0.5 - 1) / 2
 _FEWEST_BARE_PIXELS = 100
-_LITTLE_GROUND = 0.1
+_LITTLE_GROUND = 0.5
 
 
 @dataclass(frozen=True)
@@ -61,18 +66,8 @@ class Passbands:
         averaging = np.array([rows[key] / rows[key].sum() for key in keys])
         return cls(keys, [recipe.passbands[key].band for key in keys], averaging)
 
-    @property
-    def wavelengths(self) -> np.ndarray:
-        return np.array([band.wavelength_nm or np.nan for band in self.bands])
-
     def rows(self, keys: Sequence[str]) -> list[int]:
         return [self.keys.index(key) for key in keys]
-
-    def pixels(self, read: Pixels) -> Pixels:
-        if np.array_equal(self.averaging, np.eye(len(read.stored))):
-            return read
-        with np.errstate(all="ignore"):
-            return Pixels.of(self.averaging @ read.values(slice(None)), read.valid)
 
 
 @dataclass(frozen=True)
@@ -80,8 +75,9 @@ class Ground:
     passbands: Passbands
     calibration: Calibration
     cover: Cover
+    exposed: Exposed
     moments: Moments  # of the scene's bands on bare ground
-    preview: Preview  # of the passbands at all counted pixels
+    preview: Preview  # of the scene's bands at all counted pixels
     bare_count: int
     vegetation_count: int
     water_count: int
@@ -92,36 +88,27 @@ class Ground:
     def count(self) -> int:
         return self.bare_count + self.vegetation_count + self.water_count
 
-    @property
-    def passband_moments(self) -> Moments:
-        return self.moments.transformed(self.passbands.averaging)
+    def bare(self, pixels: Pixels) -> Pixels:
+        return replace(pixels, valid=self.cover.split(pixels)[0])
 
-    @property
-    def bare_in_preview(self) -> np.ndarray:
-        return self.cover.split(Pixels.of(self.preview.values))[0]
 
-    @property
-    def clutter(self) -> Moments:
-        """Of the passbands over all counted pixels, those left out being taken from the preview."""
-        own = self.passband_moments
-        seen = Pixels.of(self.preview.values).where(~self.bare_in_preview).moments()
-        left_out = self.count - own.count
-        if not (left_out and seen.count):
-            return own
-        return own.merge(Moments(left_out, seen.mean, seen.comoment * left_out / seen.count))
+class _Survey(NamedTuple):
+    moments: Moments
+    preview: Preview
+    counts: list[int]  # bare, vegetation, water
+    sample: Sample
 
 
 def survey_ground(engine: Engine, recipe: Recipe, masking: Masking) -> Ground:
     stage = engine.run.stages(sample=0, survey=1)
-    passbands = Passbands.of(recipe, engine)
-    sample = _sample(engine, passbands)
-    calibration = judge_calibration(sample, passbands.wavelengths)
-    tests, notes = _cover(passbands.bands, calibration, masking, sample)
+    passbands, bands = Passbands.of(recipe, engine), engine.scene.bands
+    sample = _sample(engine)
+    calibration = judge_calibration(sample, np.array([b.wavelength_nm or np.nan for b in bands]))
+    tests, notes = _cover(bands, calibration, masking, sample)
     stage("survey")
-    ground = _survey(engine, passbands, calibration, tests)
-    vegetation, water = (
-        100 * n / ground.count for n in (ground.vegetation_count, ground.water_count)
-    )
+    found = _survey(engine, tests)
+    (bare, *covered), count = found.counts, sum(found.counts)
+    vegetation, water = (100 * pixels / count for pixels in covered)
     if tests.vegetation:
         notes.append(
             f"Vegetation (NDVI above {masking.vegetation_ndvi:g}): {vegetation:.1f} % left out."
@@ -129,48 +116,62 @@ def survey_ground(engine: Engine, recipe: Recipe, masking: Masking) -> Ground:
     if tests.water:
         notes.append(f"Water (MNDWI above {masking.water_mndwi:g}): {water:.1f} % left out.")
     warnings = []
-    if ground.bare_count < min(_FEWEST_BARE_PIXELS, ground.count / 2):
-        ground = replace(ground, moments=_survey(engine, passbands, calibration, Cover()).moments)
+    if bare < min(_FEWEST_BARE_PIXELS, count / 2):
+        found = _survey(engine, Cover())
         warnings.append(
-            f"Only {ground.bare_count} pixels are free of vegetation and water, too few for "
+            f"Only {bare} pixels are free of vegetation and water, too few for "
             "statistics, so these come from all pixels. The scores show land cover, not rock."
         )
-    elif ground.bare_count < _LITTLE_GROUND * ground.count:
+    check_enough(found.moments)
+    exposed = Exposed.of(bands, found.sample, calibration, masking.vegetation_ndvi)
+    of_land = exposed.share * bare / max(bare + covered[0], 1)
+    if of_land < _LITTLE_GROUND and not warnings:
         warnings.append(
-            f"Vegetation and water cover {vegetation + water:.1f} % of the scene. What is left may "
-            "be fields, roads and roofs, so treat its anomalies with caution."
+            f"Only {100 * of_land:.0f} % of the land is exposed ground. It may be fields, roads "
+            "and roofs rather than rock, so treat its anomalies with caution."
         )
     for warning in warnings:
         engine.run.feedback.warn(warning)
-    check_enough(ground.moments)
-    return replace(ground, notes=tuple(notes), warnings=tuple(warnings))
+    statistics = (exposed, found.moments, found.preview, bare, *covered)
+    return Ground(passbands, calibration, tests, *statistics, tuple(notes), tuple(warnings))
 
 
-def _survey(engine: Engine, passbands: Passbands, calibration: Calibration, tests: Cover) -> Ground:
-    preview = Preview(engine.scene.region.bounds, len(passbands.keys))
+def _survey(engine: Engine, tests: Cover) -> _Survey:
+    bounds, bands = engine.scene.region.bounds, len(engine.scene.bands)
+    preview = Preview(bounds, bands)
 
-    def summarise(block: Block) -> tuple[Moments, list[int]]:
-        pixels = passbands.pixels(block.counted)
+    def summarise(block: Block) -> tuple[Moments, list[int], Sample]:
+        pixels = block.counted
         preview.add_pixels(block.window, pixels)
-        bare, *counts = tests.split(pixels)
-        return replace(block.pixels, valid=bare).moments(), counts
+        bare, *covered = tests.split(pixels)
+        moments = replace(pixels, valid=bare).moments()
+        # As thin as the preview, but a small licence in a large scene keeps enough of its pixels.
+        step = min(preview.step**2, int(moments.count) // _FEWEST_KEPT_PER_WINDOW + 1)
+        while math.gcd(step, block.window.width) > 1:  # or all would come from a few columns
+            step += 1
+        kept = step * np.flatnonzero(bare[::step])
+        paired = kept[kept + 1 < bare.size][::_KEPT_PER_PAIR]
+        paired = paired[bare[paired + 1]]
+        pairs = np.array([pixels.values(paired), pixels.values(paired + 1)])
+        sample = Sample(pixels.values(kept), np.full(kept.size, float(step)), pairs)
+        return moments, [int(moments.count), *covered], sample
 
-    moments, left_out = Moments.empty(len(engine.scene.bands)), np.zeros(2, "int64")
-    for part, counts in engine.fold(summarise):
+    moments, counts, samples = Moments.empty(bands), np.zeros(3, "int64"), []
+    for part, its_counts, sample in engine.fold(summarise):
         moments = moments.merge(part)
-        left_out += counts
-    return Ground(
-        passbands, calibration, tests, moments, preview, int(moments.count), *left_out.tolist()
-    )
+        counts += its_counts
+        samples.append(sample)
+    joined = Sample(*(np.concatenate(parts, axis=-1) for parts in zip(*samples)))
+    return _Survey(moments, preview, counts.tolist(), joined)
 
 
-def _sample(engine: Engine, passbands: Passbands) -> np.ndarray:
-    """Passband values from a few blocks all over the region, read ahead of the one full pass."""
+def _sample(engine: Engine) -> np.ndarray:
+    """Values from a few blocks all over the region, read ahead of the one full pass."""
 
     def draw(block: Block) -> np.ndarray:
         columns = np.flatnonzero(block.counted.valid)
         drawn = np.random.default_rng(0).choice(columns.size, min(columns.size, per_window), False)
-        return passbands.averaging @ block.pixels.values(columns[drawn])
+        return block.pixels.values(columns[drawn])
 
     windows = engine.region_windows
     per_window = _SAMPLED_PER_WINDOW * max(_SAMPLED_WINDOWS // max(len(windows), 1), 1)
@@ -181,7 +182,7 @@ def _sample(engine: Engine, passbands: Passbands) -> np.ndarray:
         parts += [part for part in drawn if part.size]
         if len(parts) >= _SAMPLED_WINDOWS // 2:
             break
-    sample = np.hstack([np.empty((len(passbands.keys), 0)), *parts])
+    sample = np.hstack([np.empty((len(engine.scene.bands), 0)), *parts])
     check_enough(Pixels.of(sample).moments())
     return sample
 

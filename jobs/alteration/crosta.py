@@ -2,15 +2,26 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from ...core.bands.selection import Listed, as_text
 from ...core.errors import PcaError
-from ...core.methods.alteration.anomalies import HYDROXYL, IRON_OXIDE
-from ...core.methods.alteration.crosta import check_component, composite_model, on_channels
+from ...core.methods.alteration.crosta import (
+    CompositeDetails,
+    CrostaDetails,
+    check_component,
+    composite_model,
+    on_channels,
+)
+from ...core.methods.alteration.depths import HYDROXYL, IRON_OXIDE
+from ...core.methods.alteration.model import AlterationModel
+from ...core.methods.pca import principal_components
+from ...core.model.linear import Model
 from ...core.statistics.pixels import Projection
+from ...raster.engine.engine import Engine
 from ...raster.engine.run import Run
 from ...raster.read.imagery import AUTO, Imagery, ImageryLike
 from ...raster.read.stack import Stack
@@ -20,11 +31,11 @@ from ...raster.write.writer import RasterSpec
 from ..common.logs import log_model
 from ..common.models import with_history, write_model
 from ..common.outputs import COUNTS, Outputs, OutputsLike
-from . import alteration_map
+from . import mapping
 from .alteration_map import AlterationMap
-from .bare_ground import Masking, survey_ground
+from .bare_ground import Ground, Masking, survey_ground
 from .presets import CUSTOM, Recipe, custom_recipe, preset_recipe
-from .target_scores import TEXTBOOK, Anomalies, anomaly_weights, check_score, find
+from .target_scores import TEXTBOOK, Anomalies, TargetScores, check_score, find, guided_model
 
 
 def crosta(
@@ -42,7 +53,23 @@ def crosta(
     masking: Masking | None = None,
     run: Run | None = None,
 ) -> AlterationMap:
-    """Write the component that shows `target`, its guided score and its anomalies."""
+    """Map one target: its textbook component, its guided score, its anomalies and its leads.
+
+    Parameters
+    ----------
+    imagery : the scene. Its `area` and `mask` limit the statistics, the anomalies and the leads.
+    outputs : where the textbook component and the model go.
+    target : "hydroxyl", "iron oxide", a mineral such as "alunite", or "custom".
+    sensor : for bands that have no labels.
+    reflects, absorbs : the diagnostic bands of a custom target.
+    component : overrides the rule's choice, counting from 1.
+    standardize : use the correlation matrix.
+    guided : where the guided score goes, in standard deviations.
+    anomalies : where the classes go, and how many leads to outline.
+    masking : the limits for vegetation and water.
+
+    The result has `findings[0].selection` (the PCA and the choice), `leads` and `model`.
+    """
     imagery, outputs, anomalies = (
         Imagery.of(imagery),
         Outputs.of(outputs, COUNTS),
@@ -62,46 +89,34 @@ def crosta(
     with run or Run() as run:
         outputs.claim(run, guided)
         anomalies.claim(run, outputs.options)
-        with alteration_map.opened(imagery, recipe_for, run) as (engine, recipe):
+        with mapping.opened(imagery, recipe_for, run) as (engine, recipe):
             check_component(component, len(recipe.targets[0].subset))
             stage = run.stages(survey=2, write=3)
             stage("survey")
             ground = survey_ground(engine, recipe, masking or Masking())
             stage("write")
             found = find(ground, recipe, recipe.targets[0], anomalies, standardize, component)
-            scene, chosen, passbands = engine.scene, found.selection.chosen, ground.passbands
-            model = found.selection.model
-            if np.count_nonzero(passbands.averaging[found.rows]) > len(found.rows):
-                averaging = passbands.averaging[found.rows]
-                model = on_channels(model, averaging, ground.moments, scene.bands)
-                model = replace(model, method="Crosta on averaged bands")
-            details = {"target": target, "component": chosen.index + 1, "negated": chosen.negated}
-            model = with_history(replace(model, details=details), scene, run)
-            log_model(replace(found.selection.pca, history=model.history), run)
-            model = model.noted(*alteration_map.notes(ground, recipe, [found], run))
-            write_model(model, outputs.model, run)
+            scene, chosen = engine.scene, found.selection.chosen
+            main = found.selection.model
+            if np.count_nonzero(found.averaging) > len(found.averaging):
+                main = on_channels(main, found.averaging, ground.moments, scene.bands)
+                main = replace(main, method="Crosta on averaged bands")
+            else:  # as the input names them, so that they are among the whole model's
+                main = replace(main, bands=tuple(scene.bands[i] for i in found.averaging.argmax(1)))
+            main = CrostaDetails(target, chosen.index + 1, chosen.negated).added_to(main)
+            log_model(with_history(found.selection.pca, scene, run), run)
+            result = _fitted(engine, recipe, ground, [found], main, outputs)
 
-            images: dict[str, tuple[RasterSpec, Projection]] = {}
-            for key, path, name, weights in (
-                ("raster", outputs.raster, chosen.label.replace("−", "-"), found.textbook),
-                ("guided", guided, "guided, SD", found.guided),
-            ):
-                if path is not None:
-                    spec = RasterSpec(
-                        path,
-                        [f"{target} ({name})"],
-                        origin=origin_of(model, scene),
-                        options=outputs.options,
-                    )
-                    precision = model.forward([chosen.index]).precision
-                    projection = alteration_map.projection_of(weights, ground)
-                    images[key] = spec, replace(projection, precision=precision)
-            result = AlterationMap(model, ground, [found], scene.grid)
-            result, written = alteration_map.write(
-                engine, result, list(images.values()), anomalies, outputs.options
+            name = f"{target} ({chosen.label.replace('−', '-')})"
+            precision = main.forward([chosen.index]).precision
+            projection = Projection(
+                found.textbook[None], ground.moments.mean, np.zeros(1), precision
             )
-            rasters = dict(zip(images, written))
-            return replace(result, raster=rasters.get("raster"), guided=rasters.get("guided"))
+            image = (
+                _spec(engine, result, [name], outputs),
+                lambda pixels: pixels.project(projection),
+            )
+            return mapping.write(engine, result, image, guided, anomalies)
 
 
 def alteration(
@@ -115,7 +130,11 @@ def alteration(
     masking: Masking | None = None,
     run: Run | None = None,
 ) -> AlterationMap:
-    """Write the H, H+F, F composite of the `composite` scores, and both targets' anomalies."""
+    """Map hydroxyl and iron oxide: the H, H+F, F composite, the anomalies and the leads.
+
+    `composite` is "textbook" or "guided": the scores that it shows. The other parameters and the
+    result are as for `crosta`, with hydroxyl first in `findings` and in `leads`.
+    """
     imagery, outputs, anomalies = (
         Imagery.of(imagery),
         Outputs.of(outputs, COUNTS),
@@ -131,7 +150,7 @@ def alteration(
     with run or Run() as run:
         outputs.claim(run)
         anomalies.claim(run, outputs.options)
-        with alteration_map.opened(imagery, recipe_for, run) as (engine, recipe):
+        with mapping.opened(imagery, recipe_for, run) as (engine, recipe):
             stage = run.stages(survey=2, write=3)
             stage("survey")
             ground = survey_ground(engine, recipe, masking or Masking())
@@ -139,28 +158,39 @@ def alteration(
             findings = [
                 find(ground, recipe, target, anomalies, standardize) for target in recipe.targets
             ]
-            hydroxyl, iron = (
-                one.weights(composite) @ ground.passbands.averaging for one in findings
-            )
-            scores = anomaly_weights(ground, findings) @ ground.passbands.averaging
-            model = composite_model(hydroxyl, iron, scores, ground.moments, engine.scene.bands)
-            model = with_history(
-                replace(model, details={"composite": composite}), engine.scene, run
-            )
-            model = model.noted(*alteration_map.notes(ground, recipe, findings, run))
-            write_model(model, outputs.model, run)
+            if composite == TEXTBOOK:
+                plain = principal_components(ground.moments, engine.scene.bands)
+                main = composite_model(plain, *(scored.textbook for scored in findings))
+            else:
+                guided = guided_model(ground, findings)
+                main = composite_model(guided, *guided.weights)
+            main = CompositeDetails(composite).added_to(main)
+            result = _fitted(engine, recipe, ground, findings, main, outputs)
 
-            images = []
-            if outputs.raster is not None:
-                spec = RasterSpec(
-                    outputs.raster,
-                    model.labels[:3],
-                    origin=origin_of(model, engine.scene),
-                    options=outputs.options,
-                )
-                images.append((spec, model.forward(range(3))))
-            result = AlterationMap(model, ground, findings, engine.scene.grid)
-            result, written = alteration_map.write(
-                engine, result, images, anomalies, outputs.options
-            )
-            return replace(result, raster=next(iter(written), None))
+            compute, spec = main.transform().compute, _spec(engine, result, main.labels, outputs)
+            image = spec, lambda pixels: compute(pixels, (1, pixels.valid.size))
+            return mapping.write(engine, result, image, None, anomalies)
+
+
+def _fitted(
+    engine: Engine,
+    recipe: Recipe,
+    ground: Ground,
+    findings: Sequence[TargetScores],
+    main: Model,
+    outputs: Outputs,
+) -> AlterationMap:
+    """The result before any raster is written. Its model is saved."""
+    scene, run = engine.scene, engine.run
+    guided = guided_model(ground, findings)
+    model = with_history(
+        AlterationModel("Crosta", scene.bands, ground.moments, main, guided), scene, run
+    )
+    model = model.noted(*mapping.notes(ground, recipe, findings, run))
+    write_model(model, outputs.model, run)
+    return AlterationMap(model, ground, findings, scene.grid)
+
+
+def _spec(engine: Engine, result: AlterationMap, names: list[str], outputs: Outputs) -> RasterSpec:
+    origin = origin_of(result.model.linear_parts()[0], engine.scene)
+    return RasterSpec(outputs.raster, names, origin=origin, options=outputs.options)

@@ -13,6 +13,7 @@ from ...core.bands.selection import select_bands
 from ...core.errors import PcaError
 from ...core.methods.alteration.cover import GREEN, NEAR_INFRARED, RED, SHORTWAVE
 from ...core.methods.alteration.crosta import Pattern
+from ...core.methods.alteration.depths import HYDROXYL, IRON_OXIDE, MINERALS
 from ...raster.products.sensor_bands import in_order, labelled, unlabelled_error
 from ...raster.products.sensors import SensorBand, sensors
 from ...raster.read.imagery import AUTO
@@ -21,6 +22,10 @@ from ...raster.resources import read_table
 
 CUSTOM = "custom"
 _CUBE_BANDS = 30  # with this many, bands are averaged over each passband
+# A cube's guided score also takes the far side of the iron absorption, and all of the minerals'.
+_CUBE_SPANS_NM = ((1000, 1080), (2080, 2400))
+_CHANNEL_NM = 10
+_ASTER_SHORTWAVE_FAILED = "2008-04-01"
 
 
 @dataclass(frozen=True)
@@ -44,24 +49,33 @@ class Recipe:
     sensor: str  # whose preset this is; empty for a custom target
     note: str = ""
 
+    def spans_nm(self, bands: Sequence[Band]) -> np.ndarray:
+        """The edges (bands, 2). A band of unknown width has its passband's, if it is one."""
+        whole = {
+            its.members: sensors()[self.sensor].bands[code].nm
+            for code, its in self.passbands.items()
+        }
+        spans = []
+        for band in bands:
+            low, high = whole.get((band.number,), (0, _CHANNEL_NM))
+            half = (band.fwhm_nm or high - low) / 2
+            spans.append((band.wavelength_nm or (low + high) / 2) + np.array([-half, half]))
+        return np.array(spans)
+
 
 def target_names() -> list[str]:
-    return [*read_table("alteration_spectra.json")["minerals"], CUSTOM]
+    return [HYDROXYL, IRON_OXIDE, *MINERALS, CUSTOM]
 
 
-def library_spectra(target: str, sensor: str, codes: Sequence[str]) -> dict[str, np.ndarray]:
-    """The USGS library's reflectance of the target's minerals in these bands, by sample."""
-    table = read_table("alteration_spectra.json")
-    columns = [table["passbands_nm"].index(list(sensors()[sensor].bands[c].nm)) for c in codes]
-    return {
-        name: np.array(values)[columns]
-        for name, values in table["reflectance"].items()
-        if name.split()[0] in table["minerals"][target]
-    }
+def _presets() -> dict[str, Any]:
+    """By sensor. Some sensors have the bands of another, and share its preset."""
+    table = read_table("alteration_presets.json")
+    shared = {name: entry for entry in table.values() for name in entry.get("also_for", ())}
+    return {**table, **shared}
 
 
 def preset_recipe(offered: Stack, listed: str, sensor: str, targets: Sequence[str]) -> Recipe:
-    presets = read_table("alteration_presets.json")
+    presets = _presets()
     for target in set(targets) - set(target_names()):
         raise PcaError(f'TARGET is "{target}": choose {", ".join(target_names())}.')
     offered, how = labelled(offered, listed, sensor)
@@ -77,7 +91,10 @@ def preset_recipe(offered: Stack, listed: str, sensor: str, targets: Sequence[st
     known = list(dict.fromkeys(band.sensor for band in stack.bands if band.sensor))
     if len(known) > 1:
         raise PcaError(f"The input mixes bands of {' and '.join(known)}: give one scene.")
-    names = [sensor] if sensor != AUTO else known or list(presets)
+    _check_shortwave(stack.bands)
+    names = known or ([sensor] if sensor != AUTO else list(presets))
+    if names[0] not in presets:  # then the wavelengths decide
+        names = list(presets)
     able = [name for name in names if set(targets) <= set(presets[name]["targets"])]
     if not able:
         raise _unresolved(targets[0], names[0], presets)
@@ -97,13 +114,15 @@ def preset_recipe(offered: Stack, listed: str, sensor: str, targets: Sequence[st
         spans = listing([f"{its.code} ({its.nm[0]:g}-{its.nm[1]:g} nm)" for its in missing])
         raise PcaError(
             f"Mapping {' and '.join(targets)} needs {name} {spans}, where the input has no usable "
-            "band: add what is missing, check BANDS, or choose another TARGET."
+            "band: add what is missing, check BANDS, or choose another TARGET. With only visible "
+            "and near-infrared bands, use TARGET custom in pca:crosta, such as red against blue."
         )
     note = f"Used the {name} preset, with the bands known by {how}."
     if is_cube:
         note += " Bands are averaged over its passbands."
     chosen = [_target(target, presets[name]["targets"][target]) for target in targets]
-    return Recipe(_reading(stack, found[name]), found[name], chosen, name, note)
+    more = _CUBE_SPANS_NM if is_cube else ()
+    return Recipe(_reading(stack, found[name], more), found[name], chosen, name, note)
 
 
 def custom_recipe(offered: Stack, listed: str, sensor: str, reflects: str, absorbs: str) -> Recipe:
@@ -121,6 +140,16 @@ def custom_recipe(offered: Stack, listed: str, sensor: str, reflects: str, absor
     passbands = {str(band.number): Passband(band, (band.number,)) for band in bands}
     target = Target(CUSTOM, [str(band.number) for band in subset], Pattern(*sides))
     return Recipe(_reading(offered, passbands), passbands, [target], "")
+
+
+def _check_shortwave(bands: Sequence[Band]) -> None:
+    for band in bands:
+        if band.sensor == "ASTER" and (band.date or "") >= _ASTER_SHORTWAVE_FAILED:
+            raise PcaError(
+                f"This ASTER scene is of {band.date}, and ASTER's shortwave bands (B4 to B9) have "
+                "been dead since April 2008: use an earlier scene, or map iron from B1 to B3N with "
+                "TARGET custom in pca:crosta (REFLECTS B2, ABSORBS B1)."
+            )
 
 
 def _side(parameter: str, text: str, offered: Sequence[Band], subset: Sequence[Band]) -> list[int]:
@@ -162,7 +191,7 @@ def _members(bands: Sequence[Band], wanted: SensorBand) -> list[Band]:
         for band in bands
         if (
             band.code == wanted.code or sensors()[wanted.sensor].band(band.code or "") == wanted
-            if band.sensor
+            if band.sensor == wanted.sensor
             else low <= (band.wavelength_nm or 0) <= high
             and (band.fwhm_nm or 0) <= 3 * (high - low)
         )
@@ -194,8 +223,12 @@ def _target(name: str, entry: Mapping[str, str]) -> Target:
     return Target(name, subset, Pattern(*sides))
 
 
-def _reading(stack: Stack, passbands: Mapping[str, Passband]) -> Stack:
+def _reading(
+    stack: Stack, passbands: Mapping[str, Passband], spans_nm: Sequence[Sequence[float]] = ()
+) -> Stack:
     numbers = {number for its in passbands.values() for number in its.members}
+    for low, high in spans_nm:
+        numbers |= {band.number for band in stack.bands if low <= (band.wavelength_nm or 0) <= high}
     chosen = stack.select([i for i, band in enumerate(stack.bands) if band.number in numbers])
     return replace(chosen, dropped=())
 

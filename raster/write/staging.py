@@ -130,7 +130,7 @@ class Staging:
     def clean_up(self) -> None:
         for work in self._folders.values():
             shutil.rmtree(work, ignore_errors=True)
-        for folder in self._new_folders:
+        for folder in reversed(self._new_folders):  # the inner ones first
             with suppress(OSError):
                 folder.rmdir()  # succeeds only if nothing was published there
 

@@ -184,9 +184,9 @@ def test_alteration_leads_are_explained_by_the_score_that_found_them(run, tmp_pa
     )
     scores = column(rows_of(tmp_path / "t.csv"), "score", 6)[:, 0].reshape(3, 5)
     layer = QgsVectorLayer(str(leads))
-    np.testing.assert_allclose(
-        scores[:, 3:].max(axis=1), [f["peak_sd"] for f in layer.getFeatures()], 1e-4
-    )
+    for lead, its in zip(layer.getFeatures(), scores):
+        own = its[3 if lead["target"] == "hydroxyl" else 4]
+        assert own == pytest.approx(lead["peak_sd"], abs=1e-3)
 
 
 def test_explain_takes_labelled_polygons_and_a_plain_table_of_degrees(run, tmp_path):

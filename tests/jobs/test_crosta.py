@@ -1,20 +1,16 @@
-import csv
 from pathlib import Path
 
 import numpy as np
 import pytest
-from osgeo import ogr
-from scipy import ndimage
 from scipy.stats import rankdata
 
 from raster_pca.core.errors import PcaError
+from raster_pca.core.methods.alteration.crosta import CrostaDetails
 from raster_pca.jobs.alteration.bare_ground import Masking
 from raster_pca.jobs.alteration.crosta import alteration, crosta
 from raster_pca.jobs.alteration.target_scores import Anomalies
 from raster_pca.jobs.apply import apply
 from raster_pca.jobs.common.outputs import Outputs
-from raster_pca.raster.engine import engine
-from raster_pca.raster.engine.run import Run
 from raster_pca.raster.products.sensors import sensors
 from raster_pca.raster.read.imagery import Imagery
 from raster_pca.raster.resources import read_table
@@ -114,7 +110,8 @@ def test_a_cube_is_averaged_and_its_model_applies_to_the_cube(aviris, tmp_path, 
     assert_images(read_raster(out), expected)
     apply(path, outputs.model, tmp_path / "all.tif")
     assert_images(
-        read_raster(tmp_path / "all.tif")[[result.model.details["component"] - 1]], expected
+        read_raster(tmp_path / "all.tif")[[CrostaDetails.of(result.model.main).component - 1]],
+        expected,
     )
 
 
@@ -191,62 +188,7 @@ def test_a_forest_gives_scores_and_a_warning_but_no_anomalies(cuprite, tmp_path,
     result = crosta(scene(tmp_path, covered(cuprite, 50)), out, anomalies=Anomalies(patches=5))
     assert "land cover, not rock" in result.ground.warnings[0]
     assert np.isfinite(read_raster(out)).all()
-    assert (result.class_counts, result.patches) == ([0, 0, 0], [])
-
-
-@pytest.mark.parametrize("encode", [np.asarray, as_bytes])
-@pytest.mark.parametrize(("column", "target"), [(1, "hydroxyl"), (8, "iron oxide")])
-def test_the_guided_score_finds_a_planted_mineral(cuprite, tmp_path, out, encode, column, target):
-    with open(data("usgs-splib/*.csv")[0]) as file:
-        rows = [row for row in list(csv.reader(file))[1:] if row[column]]
-    nm, values = np.array(sorted((float(row[0]), float(row[column])) for row in rows)).T
-    shape = np.interp(TM_NM, nm[values > 0], values[values > 0])[:, None, None]
-    planted = np.random.default_rng(0).random(cuprite.shape[1:]) < 0.02
-    cube = cuprite + 0.3 * planted * (shape / shape.mean() * cuprite.mean(axis=0) - cuprite)
-    crosta(scene(tmp_path, encode(cube)), target=target, guided=out)
-    assert rankdata(read_raster(out))[planted.ravel()].mean() > 0.95 * planted.size
-
-
-def test_on_raw_values_the_guided_score_ignores_gains_and_offsets(cuprite, tmp_path, out):
-    scores = []
-    for gain, offset in ((1, 0), (np.c_[[0.5, 1, 0.7, 0.9, 0.6, 1.1]], np.c_[[9, 0, 30, 2, 7, 1]])):
-        cube = (as_bytes(cuprite).reshape(6, -1) * gain + offset).reshape(cuprite.shape)
-        crosta(scene(tmp_path, cube), guided=out, masking=Masking(1, 1))
-        scores.append(read_raster(out))
-    assert_images(*scores, tolerance=1e-4)
-
-
-@pytest.mark.parametrize(("score", "source"), [("", "guided.tif"), ("textbook", "out.tif")])
-def test_anomalies_are_deviations_of_the_score(cuprite, tmp_path, out, score, source):
-    wanted = Anomalies(tmp_path / "classes.tif", score)
-    result = crosta(scene(tmp_path, cuprite), out, guided=tmp_path / "guided.tif", anomalies=wanted)
-    values = read_raster(tmp_path / source)
-    expected = np.digitize((values - values.mean()) / values.std(ddof=1), [2, 2.5, 3])
-    np.testing.assert_array_equal(read_raster(wanted.raster), expected)
-    assert result.class_counts == np.bincount(expected.ravel())[1:].tolist()
-
-
-@pytest.mark.parametrize("threads", [1, 3])
-def test_patches_are_whole_across_blocks(cuprite, tmp_path, out, monkeypatch, threads):
-    monkeypatch.setattr(engine, "window_shape", lambda *_: (16, 16))
-    wanted = Anomalies(thresholds=(0.5, 2, 3), patches=12)
-    result = crosta(
-        scene(tmp_path, cuprite), guided=out, anomalies=wanted, run=Run(threads=threads)
-    )
-    score = read_raster(out)[0]
-    labels, count = ndimage.label(score >= 0.5, np.ones((3, 3)))
-    strengths = np.sort(ndimage.sum(score, labels, range(1, count + 1)))[::-1]
-    np.testing.assert_allclose(
-        [float(p.sums[0]) for p in result.patches], strengths[:12], rtol=1e-5
-    )
-    for patch in result.patches:
-        shape = ogr.CreateGeometryFromWkb(patch.outline)
-        assert shape.IsValid()
-        assert shape.GetArea() == pytest.approx(900 * patch.pixel_count)
-        x, y = patch.peak_at
-        assert score[int((4000000 - y) / 30), int((x - 500000) / 30)] == pytest.approx(
-            float(patch.peak[0])
-        )
+    assert (result.class_counts, result.leads) == ([0, 0, 0], [])
 
 
 def test_the_composite_is_both_components_and_their_shared_one(cuprite, tmp_path, out):

@@ -3,17 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from ...errors import PcaError
+from .depths import IRON_OXIDE
 
-HYDROXYL, IRON_OXIDE = "hydroxyl", "iron oxide"
 BACKGROUND, LEFT_OUT = 0, 255
 STRENGTHS = ("weak", "moderate", "strong")
 
 # By the strength of the first (row) and second (column) target; together, the lesser counts.
 _JOINT = np.array([[0, 4, 5, 6], [1, 7, 7, 7], [2, 7, 8, 8], [3, 7, 8, 9]], "uint8")
+
+
+class Marked(NamedTuple):
+    """The anomalous pixels of one target."""
+
+    columns: np.ndarray  # which pixels, rising
+    strengths: np.ndarray  # 1 to 3
+    evidence: np.ndarray  # (EVIDENCE, pixels)
+    values: np.ndarray  # (bands, pixels)
 
 
 def thresholds(target: str, given: Sequence[float] = ()) -> tuple[float, ...]:
@@ -27,17 +37,13 @@ def thresholds(target: str, given: Sequence[float] = ()) -> tuple[float, ...]:
     return tuple(map(float, given))
 
 
-def classify(scores: np.ndarray, limits: Sequence[Sequence[float]], bare: np.ndarray) -> np.ndarray:
-    """Classes (pixels,) from the scores (targets, pixels) of one or two targets, in deviations.
+def classify(ground: np.ndarray, found: Sequence[Marked]) -> np.ndarray:
+    """Classes (pixels,) for one or two targets. Pixels that are not `ground` are left out.
 
     1-3 are the first target's strengths, 4-6 the second's and 7-9 both together.
     """
-    classes = (~bare).view("uint8") * np.uint8(LEFT_OUT)
-    lowest = [score >= its[0] for score, its in zip(scores, limits)]
-    found = np.flatnonzero(np.logical_or.reduce(lowest) & bare)
-    strengths = [
-        sum((values >= limit).view("uint8") for limit in its)
-        for values, its in zip(scores.take(found, axis=1), limits)
-    ]
-    classes[found] = strengths[0] if len(scores) == 1 else _JOINT[strengths[0], strengths[1]]
+    classes = (~ground).view("uint8") * np.uint8(LEFT_OUT)
+    classes[found[0].columns] = found[0].strengths
+    for second in found[1:]:
+        classes[second.columns] = _JOINT[classes[second.columns], second.strengths]
     return classes

@@ -7,18 +7,33 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 import numpy as np
 
 from ...bands.band import Band
 from ...errors import PcaError
 from ...model.contributions import has_variance
+from ...model.details import Details
 from ...model.linear import Model
 from ...statistics.moments import Moments, variances
-from ..pca import principal_components
+
+M = TypeVar("M", bound=Model)
 
 # Eigenvectors are orthogonal, so sampling noise alone gives one of them opposite signs.
 LEAST_WEIGHT = 0.05
+
+
+@dataclass(frozen=True)
+class CrostaDetails(Details):
+    target: str
+    component: int  # from 1
+    negated: bool
+
+
+@dataclass(frozen=True)
+class CompositeDetails(Details):
+    composite: str  # which scores it shows: textbook or guided
 
 
 @dataclass(frozen=True)
@@ -92,13 +107,20 @@ def ranked(offered: Sequence[Candidate]) -> list[Candidate]:
     return sorted((one for one in offered if one.opposed), key=lambda one: -one.contrast)
 
 
-def select(pca: Model, pattern: Pattern, target: str, component: int = 0) -> Selection:
-    """Apply the rule, unless `component` (from 1) overrides it."""
+def select(
+    pca: Model, pattern: Pattern, target: str, component: int = 0, or_nearest: bool = False
+) -> Selection:
+    """Apply the rule, unless `component` (from 1) overrides it.
+
+    Where no component meets the rule, `or_nearest` takes the one of the greatest contrast.
+    """
     check_component(component, pca.component_count)
     everything = candidates(pca.eigenvectors, pattern)
     varying = [one for one, varies in zip(everything, has_variance(pca)) if varies]
     by_rule = ranked(varying)[0] if any(one.clear for one in varying) else None
     chosen = everything[component - 1] if component else by_rule
+    if chosen is None and or_nearest:
+        chosen = max(varying, key=lambda one: one.contrast)
     if chosen is None:
         reflects, absorbs = (
             ", ".join(pca.bands[index].name for index in side)
@@ -141,29 +163,27 @@ def on_channels(
     )
 
 
-def composite_model(
-    hydroxyl: np.ndarray,
-    iron: np.ndarray,
-    anomalies: np.ndarray,
-    moments: Moments,
-    bands: Sequence[Band],
-) -> Model:
-    """H, H+F and F from the band weights of H and F, then the two scores behind the anomalies.
+def composite_model(ground: Model, hydroxyl: np.ndarray, iron: np.ndarray) -> Model:
+    """H, H+F and F from the weights of H and F on the x of `ground`, any model of bare ground.
 
     H+F is the same-sign component of a standardized PCA of the two: their mean in deviations,
     times the square root of 2.
     """
     both = np.array([hydroxyl, iron])
-    deviation = np.sqrt(variances(both, moments.covariance))
-    weights = np.array(
-        [hydroxyl, (both / deviation[:, None]).sum(axis=0) / np.sqrt(2), iron, *anomalies]
-    )
+    deviation = np.sqrt(variances(both, ground.moments.covariance))
+    weights = np.array([hydroxyl, (both / deviation[:, None]).sum(axis=0) / np.sqrt(2), iron])
+    return with_scores(replace(ground, method="Crosta composite"), weights, ("H", "H+F", "F"))
+
+
+def with_scores(model: M, weights: np.ndarray, names: Sequence[str]) -> M:
+    """The model with these weights (scores, bands) in place of its components."""
     return replace(
-        principal_components(moments, bands),
-        method="Crosta composite",
+        model,
+        centre=model.moments.mean,
+        scale=np.ones(len(model.bands)),
         eigenvectors=weights,
         inverse=np.linalg.pinv(weights, 1e-10),
-        eigenvalues=variances(weights, moments.covariance),
+        eigenvalues=variances(weights, model.moments.covariance),
         prefix="",
-        captions=("H", "H+F", "F", "Hydroxyl anomaly", "Iron oxide anomaly"),
+        captions=tuple(names),
     )

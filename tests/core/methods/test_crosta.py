@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from raster_pca.core.bands.band import numbered_bands
 from raster_pca.core.errors import PcaError
-from raster_pca.core.methods.alteration.anomalies import classify, thresholds
+from raster_pca.core.methods.alteration.anomalies import Marked, classify, thresholds
 from raster_pca.core.methods.alteration.cover import Index
 from raster_pca.core.methods.alteration.crosta import Pattern, candidates, ranked, select
 from raster_pca.core.methods.pca import principal_components
@@ -66,9 +66,11 @@ def test_an_index_is_the_normalized_difference(limit, gain, zero):
 
 
 def test_classes_of_two_targets():
-    scores = np.array([[0, 2.1, 3.5, 0, 3.5, 2.6, 9], [0, 0, 1.4, 2.2, 1.6, 9, 9]])
-    limits = [thresholds("hydroxyl"), thresholds("iron oxide")]
-    assert classify(scores, limits, np.arange(7) < 6).tolist() == [0, 1, 3, 5, 7, 8, 255]
+    found = [
+        Marked(np.array(columns), np.array(strengths), None, None)
+        for columns, strengths in (([1, 2, 4, 5], [1, 3, 3, 2]), ([3, 4, 5], [2, 1, 3]))
+    ]
+    assert classify(np.arange(7) < 6, found).tolist() == [0, 1, 3, 5, 7, 8, 255]
 
 
 @pytest.mark.parametrize("values", [[2], [3, 2, 1], [0, 1, 2], [1, 2, np.nan]])

@@ -1,4 +1,4 @@
-"""The maps of an alteration report."""
+"""The maps and spectra of an alteration report."""
 
 from __future__ import annotations
 
@@ -8,137 +8,125 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ....core.methods.alteration.anomalies import classify
+from ....core.colours import PALETTE
+from ....core.methods.alteration.colours import shades
+from ....core.statistics.kernels import product
+from ....core.statistics.pixels import Pixels
 from ....jobs.alteration.alteration_map import AlterationMap
-from ....jobs.alteration.target_scores import TargetScores, anomaly_weights
+from ....jobs.alteration.leads import Lead
+from ....jobs.alteration.target_scores import TargetScores
 from ...styles import stretch
+from ...wording import MANY_BANDS, has_spectrum, spectral_order, stretches
 from ..page import FULL_WIDTH, Picture
-from .canvas import show_image
+from .canvas import hide_frame
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-_COMPOSITE_KEY = (
-    ("#ff7a1a", "hydroxyl (red to yellow)"),
-    ("#1a8cff", "iron oxide (blue to cyan)"),
-    ("#ffffff", "both"),
-    ("#1a1a1a", "neither"),
-)
-_LEFT_OUT = "#cfe3c8"  # the usual pale blue would pass for iron oxide
-_MOST_CANDIDATES = 8
+LEFT_OUT = "#cfe3c8"  # the usual pale blue would pass for iron oxide
+_MOST_CANDIDATES = 6
+_MOST_SPECTRA = 5
+_PANEL_PIXELS = 260
+_ACROSS = 6
 
 
-def overview(result: AlterationMap) -> Picture:
-    """The result beside its anomalies."""
-    both = len(result.findings) > 1
-
-    def draw(figure: Figure) -> None:
-        left, right = figure.subplots(1, 2)
-        if both:
-            pair = [one.weights(result.model.details["composite"]) for one in result.findings]
-            hydroxyl, iron = result.previewed(np.array(pair))
-            deviation = np.sqrt(result.model.eigenvalues)
-            together = hydroxyl / deviation[0] + iron / deviation[2]
-            image = _bare_image(result, np.array([hydroxyl, together, iron]))
-            show_image(left, image, "H, H+F and F in red, green and blue")
-            _key(left, _COMPOSITE_KEY, 2)
-        else:
-            scored = result.findings[0]
-            image = _bare_image(result, result.previewed(scored.weights(scored.score)))
-            show_image(left, image, f"{scored.target.capitalize()}, {scored.score} score")
-        _anomalies(right, result)
-        for axes in (left, right):
-            axes.set_facecolor(_LEFT_OUT)
-
-    caption = "Vegetation, water and nodata are pale green. SD: standard deviations."
-    return Picture("map", caption, draw, _height(result, 2) + 1.1)
+def previewed(result: AlterationMap, scored: TargetScores) -> dict[str, np.ndarray]:
+    """The three measures at the preview's pixels, NaN off bare ground, on any scale."""
+    ground, detector = result.ground, scored.detector
+    pixels = ground.bare(Pixels.of(ground.preview.values))
+    logs = result.model.guided.prepared(pixels).stored
+    measures = {
+        "textbook": product(detector.textbook, pixels.stored),
+        "guided": product(detector.guided, logs),
+        "ratio": product(detector.ratio, logs),
+    }
+    return {name: np.where(pixels.valid, its, np.nan) for name, its in measures.items()}
 
 
-def candidates(result: AlterationMap, scored: TargetScores) -> Picture:
+def candidates(
+    result: AlterationMap, scored: TargetScores, measures: dict[str, np.ndarray]
+) -> Picture:
     """Every component, turned toward the target, beside the two scores that check the choice."""
-    selection = scored.selection
+    selection, image = scored.selection, result.ground.preview.image
     first = [selection.chosen, *filter(None, [selection.runner_up]), *selection.candidates]
     shown = sorted(list(dict.fromkeys(first))[:_MOST_CANDIDATES], key=lambda one: one.index)
-    columns = 3 if len(shown) <= 4 else 4
-    rows = math.ceil((len(shown) + 2) / columns)
+    step = math.ceil(max(image.shape[1:]) / _PANEL_PIXELS)
+    thinned = np.s_[..., ::step, ::step]
+    ratio, guided = (measures[key].reshape(image.shape[1:])[thinned] for key in ("ratio", "guided"))
+    height, width = ratio.shape
+    across = _ACROSS if height > 1.3 * width else _ACROSS // 2
+    down, gap = math.ceil((len(shown) + 2) / across), max(round(0.03 * across * width), 1)
 
     def draw(figure: Figure) -> None:
         panels = []
         for one in shown:
-            weights = np.zeros(len(scored.textbook))
-            weights[scored.rows] = selection.pca.weights[one.index] * (-1 if one.negated else 1)
+            weights = selection.pca.weights[one.index] @ scored.averaging * (1 - 2 * one.negated)
             role = {selection.runner_up: ": runner-up", selection.chosen: ": chosen"}.get(one, "")
-            panels.append((one.label + role, result.previewed(weights)))
-        panels.append(("Band ratio", band_ratio(result, scored)))
-        panels.append(("Guided score", result.previewed(scored.guided)))
-        for index, (title, values) in enumerate(panels, 1):
-            axes = figure.add_subplot(rows, columns, index)
-            show_image(axes, _bare_image(result, values), title)
-            axes.set_facecolor(_LEFT_OUT)
-            axes.title.set_fontweight("bold" if title.endswith("chosen") else "normal")
+            score = np.einsum("b,brc->rc", weights, image[thinned])
+            panels.append((one.label + role, np.where(np.isnan(ratio), np.nan, score)))
+        panels += [("Band ratio", ratio), ("Guided score", guided)]
+        # One image for all panels: each further set of axes takes as long as this whole figure.
+        sheet = np.full((down * (height + gap), across * (width + gap // 4), 3), 255, "uint8")
+        axes = figure.add_axes((0, 0, 1, 1))
+        for index, (title, values) in enumerate(panels):
+            top, left = index // across * (height + gap) + gap, index % across * (width + gap // 4)
+            low, high = stretch(values)
+            sheet[top : top + height, left : left + width] = painted((values - low) / (high - low))
+            weight = "bold" if title.endswith("chosen") else "normal"
+            axes.text(left + width / 2, top - 1, title, ha="center", va="bottom", weight=weight)
+        axes.imshow(sheet, interpolation="none")
+        axes.set(xticks=[], yticks=[])
+        hide_frame(axes)
 
-    name = f"candidates-{scored.target.replace(' ', '-')}"
     caption = (
         "Each component is turned so that reflecting bands count for more than absorbing ones."
     )
-    return Picture(name, caption, draw, rows * (_height(result, columns) + 0.3))
+    inches = FULL_WIDTH * down * (height + gap) / (across * width)
+    name = f"candidates-{scored.target.replace(' ', '-')}"
+    return Picture(name, caption, draw, float(np.clip(inches, 1.2, 7)), laid_out=True)
 
 
-def band_ratio(result: AlterationMap, scored: TargetScores) -> np.ndarray:
-    """Reflecting over absorbing bands at the preview's pixels; NaN where that has no meaning."""
-    values, pattern = result.ground.preview.values[scored.rows], scored.selection.pattern
-    above, below = (values[list(side)].mean(axis=0) for side in (pattern.reflects, pattern.absorbs))
-    return above / np.where(below > 0, below, np.nan)
+def painted(brightness: np.ndarray) -> np.ndarray:
+    """Bytes (rows, columns, 3) from one or three images that run from 0 to 1. NaN is left out."""
+    channels = np.broadcast_to(brightness, (3, *brightness.shape[-2:]))
+    colours = np.dstack(255 * np.nan_to_num(channels).clip(0, 1)).astype("uint8")
+    colours[np.isnan(channels[0])] = list(bytes.fromhex(LEFT_OUT[1:]))
+    return colours
 
 
-def _anomalies(axes: Axes, result: AlterationMap) -> None:
-    from matplotlib.colors import ListedColormap
+def spectra(result: AlterationMap, scored: TargetScores, leads: Sequence[Lead]) -> Picture:
+    """The mean spectrum of each of the first leads, against that of exposed ground."""
+    logs, shown = result.ground.exposed.logs, leads[:_MOST_SPECTRA]
+    bands, background = logs.bands, np.exp(logs.centre) * logs.unit
+    spectral = has_spectrum(bands)
+    at = np.array([band.wavelength_nm if spectral else band.number for band in bands], float)
+    many = len(bands) >= MANY_BANDS
+    runs = stretches(bands) if many else [spectral_order(bands)]
+    order = np.concatenate([[*run, -1] for run in runs])  # -1 takes a NaN, which breaks the line
 
-    ground, names = result.ground, result.classes
-    brightness = _bare_image(result, ground.preview.values.mean(axis=0))
-    low, high = stretch(brightness)
-    show_image(
-        axes, brightness, "Anomalies", limits=(low - (high - low) / 2, high + (high - low) / 3)
+    def draw(figure: Figure) -> None:
+        plain, relative = figure.subplots(1, 2)
+        lines = [("Ordinary ground", background, "black", 2.2)]
+        lines += [
+            (lead.name, lead.spectrum - logs.zero, colour, 1.2)
+            for lead, colour in zip(shown, PALETTE)
+        ]
+        x = np.append(at, np.nan)[order]
+        for name, values, colour, width in lines:
+            style = {"color": colour, "lw": width, "marker": "" if many else "o", "ms": 3}
+            plain.plot(x, np.append(values, np.nan)[order], label=name, **style)
+            shape = values / background
+            relative.plot(x, np.append(shape / shape.mean(), np.nan)[order], **style)
+        absorbing = at[scored.detector.ratio < 0]
+        for axes, title in ((plain, "Mean values"), (relative, "Shape, relative to the ground")):
+            axes.vlines(absorbing, 0, 1, shades(scored.target)[0], lw=6, zorder=0,
+                        transform=axes.get_xaxis_transform(), alpha=0.5)  # fmt: skip
+            axes.set(title=title, xlabel="Wavelength (nm)" if spectral else "Band")
+            axes.locator_params(nbins=5)
+        plain.legend(ncol=2, fontsize=8, columnspacing=1, handlelength=1.4)
+
+    caption = (
+        f"The first {scored.target} leads against ordinary ground. The stripe marks the absorbing "
+        "band of the band ratio, where a true lead dips in the right-hand plot."
     )
-    limits = [scored.thresholds for scored in result.findings]
-    classes = classify(
-        result.previewed(anomaly_weights(ground, result.findings)), limits, ground.bare_in_preview
-    )
-    axes.imshow(
-        np.ma.masked_outside(classes, 1, len(names)).reshape(brightness.shape),
-        cmap=ListedColormap([colour for _, colour in names]),
-        vmin=0.5,
-        vmax=len(names) + 0.5,
-        interpolation="nearest",
-    )
-    key = [(colour, name.partition(" (")[0]) for name, colour in names]
-    if len(result.findings) == 1:
-        key = [(colour, f"from {limit:g} SD") for (colour, _), limit in zip(key, limits[0])]
-    _key(axes, key, 3)
-
-
-def _key(axes: Axes, entries: Sequence[tuple[str, str]], columns: int) -> None:
-    from matplotlib.patches import Patch
-
-    axes.legend(
-        handles=[Patch(facecolor=c, edgecolor="#444", linewidth=0.4, label=t) for c, t in entries],
-        loc="upper center",
-        bbox_to_anchor=(0.5, 0),
-        ncol=columns,
-        fontsize=7.5,
-        handlelength=1.1,
-        columnspacing=1,
-    )
-
-
-def _bare_image(result: AlterationMap, values: np.ndarray) -> np.ndarray:
-    ground = result.ground
-    if ground.moments.count == ground.bare_count:
-        values = np.where(ground.bare_in_preview, values, np.nan)
-    return values.reshape(*values.shape[:-1], *ground.preview.image.shape[1:])
-
-
-def _height(result: AlterationMap, across: int) -> float:
-    rows, columns = result.ground.preview.image.shape[1:]
-    return FULL_WIDTH / across * float(np.clip(rows / columns, 0.3, 1.2))
+    return Picture(f"spectra-{scored.target.replace(' ', '-')}", caption, draw, 2.8)

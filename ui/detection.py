@@ -17,16 +17,22 @@ from .wording import MANY_BANDS, group_name, stretches
 
 GLOW = ("#000004", "#51127c", "#b73779", "#fc8961", "#fcfdbf")
 _BRIGHTEST_PERCENTILE = 99.9
+_CLEARLY = 1.3
 
 
 def why_odd(place: Place, bands: Sequence[Band]) -> str:
-    """Such as `low at 2190–2220 nm (SWIR 2); high at 550 nm (green)`."""
+    """Such as `brighter overall; a dip at 2190–2220 nm (SWIR 2); high at 550 nm (green)`."""
     many = len(bands) >= MANY_BANDS
     groups = stretches(bands) if many else [[index] for index in range(len(bands))]
-    return "; ".join(
-        f"{'high' if odd.higher else 'low'} at {group_name(bands, odd.indices)}"
-        for odd in odd_bands(place.departure, groups)
-    )
+    own, usual = np.abs(place.spectrum).sum(), np.abs(place.usual).sum()
+    words = ["brighter overall"] if own > _CLEARLY * usual else []
+    words += ["darker overall"] if usual > _CLEARLY * own else []
+    for odd in odd_bands(place.departure, groups):
+        # A bright pixel can have an absorption and still be above its surroundings there.
+        above = (place.spectrum - place.usual)[list(odd.indices)].sum() > 0
+        how = ("high" if above else "a peak") if odd.higher else ("a dip" if above else "low")
+        words.append(f"{how} at {group_name(bands, odd.indices)}")
+    return "; ".join(words)
 
 
 def anomaly_range(result: AnomalyResult) -> tuple[float, float]:

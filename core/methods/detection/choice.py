@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,14 +26,23 @@ from .matching import (
 AUTO = "auto"
 METHODS = (AUTO, ADAPTIVE, FEATURES, ACE, MATCHED_FILTER, ANGLE)
 
-# Clays, micas, sulphates and carbonates, with both shoulders; then iron and leaves.
-_SHARP_SPAN_NM, _BROAD_SPAN_NM = (2050.0, 2395.0), (420.0, 1300.0)
+
+class _Span(NamedTuple):
+    nm: tuple[float, float]
+    degree: int  # of the host rock's continuum, given enough bands
+    least_fit: float
+    least_amount: float  # of the reference's own depth
+
+
+# Clays, micas, sulphates and carbonates, with both shoulders.
+_SHARP = _Span((2050.0, 2395.0), 3, 0.6, 0.05)
+# Iron and leaves. A cubic would swallow these, and almost any ground has a trace of them.
+_BROAD = _Span((420.0, 1300.0), 2, 0.9, 0.15)
 _FAINTEST = 0.02  # depths are shares of the continuum
 _MINERAL_DEPTH = 0.08
 _SHARP_WORTH = 8  # a sharp absorption tells more than a broad one, unless that is far deeper
 _BANDS_FOR_A_CURVE = 12
-_LEAST_FIT, _LEAST_FIT_OF_FEW = 0.6, 0.9  # a few bands fit by chance far more often
-_LEAST_AMOUNT = 0.05  # of the reference's own depth
+_LEAST_FIT_OF_FEW = 0.9  # a few bands fit by chance far more often
 _SAME_ANGLE, _NEAREST_PIXELS = 0.05, 10
 
 
@@ -79,7 +89,7 @@ def _are_laboratory_minerals(
     references: np.ndarray, nm: np.ndarray, whole: Matcher, sample: np.ndarray
 ) -> bool:
     """Ground shares only its absorptions with a pure powder: brightness and colour differ."""
-    deep = _depths(references, nm, _SHARP_SPAN_NM)[0][whole.rows] >= _MINERAL_DEPTH
+    deep = _depths(references, nm, _SHARP.nm)[0][whole.rows] >= _MINERAL_DEPTH
     if deep.mean() < 0.5:
         return False
     minerals = _unit(references[np.ix_(whole.rows[deep], whole.bands)])
@@ -106,23 +116,22 @@ def _depths(
 
 
 def _by_absorptions(references: np.ndarray, nm: np.ndarray) -> list[Matcher]:
-    """Sharp absorptions come first: almost any ground has something like a broad one."""
-    sharp, sharp_bands = _depths(references, nm, _SHARP_SPAN_NM)
-    broad, broad_bands = _depths(references, nm, _BROAD_SPAN_NM)
+    """Sharp absorptions come first, since they say more."""
+    sharp, sharp_bands = _depths(references, nm, _SHARP.nm)
+    broad, broad_bands = _depths(references, nm, _BROAD.nm)
     by_sharp = sharp >= np.maximum(broad / _SHARP_WORTH, _FAINTEST)
     by_broad = ~by_sharp & (broad >= _FAINTEST)
-    # The host rock's continuum is curved. A cubic would swallow a broad absorption.
-    groups = (by_sharp, sharp, sharp_bands, 3), (by_broad, broad, broad_bands, 2)
+    groups = (by_sharp, sharp, sharp_bands, _SHARP), (by_broad, broad, broad_bands, _BROAD)
     found = [
-        _fitting(references, nm, np.flatnonzero(chosen), bands, depths[chosen], degree)
-        for chosen, depths, bands, degree in groups
+        _fitting(references, nm, np.flatnonzero(chosen), bands, depths[chosen], span)
+        for chosen, depths, bands, span in groups
         if chosen.any()
     ]
     if not found:
         raise PcaError(
             f"METHOD={FEATURES} needs {FEWEST_BANDS} or more bands of known wavelength, and a "
             "spectrum with an absorption, from {:g} to {:g} nm or from {:g} to {:g} nm: choose "
-            "another METHOD, or check BANDS and SENSOR.".format(*_BROAD_SPAN_NM, *_SHARP_SPAN_NM)
+            "another METHOD, or check BANDS and SENSOR.".format(*_BROAD.nm, *_SHARP.nm)
         )
     return found
 
@@ -133,12 +142,13 @@ def _fitting(
     rows: np.ndarray,
     bands: np.ndarray,
     depths: np.ndarray,
-    degree: int,
+    span: _Span,
 ) -> Matcher:
     many = len(bands) >= _BANDS_FOR_A_CURVE
-    span = nm[bands].min(), nm[bands].max()
-    features = Features.of(references[np.ix_(rows, bands)], nm[bands], span, degree if many else 1)
-    faintest = -_LEAST_AMOUNT * np.log1p(-depths)[:, None]
+    features = Features.of(
+        references[np.ix_(rows, bands)], nm[bands], span.nm, span.degree if many else 1
+    )
+    faintest = -span.least_amount * np.log1p(-depths)[:, None]
 
     def score(pixels: Pixels) -> tuple[np.ndarray, np.ndarray]:
         gain, offset = (its[bands, None].astype("float32") for its in (pixels.gain, pixels.offset))
@@ -147,5 +157,5 @@ def _fitting(
             # A pixel that is black in some band shows no absorption, but it is not nodata.
             return np.where(pixels.valid, np.nan_to_num(fit), np.float32("nan")), depth >= faintest
 
-    least = np.full(len(rows), _LEAST_FIT if many else _LEAST_FIT_OF_FEW)
+    least = np.full(len(rows), span.least_fit if many else _LEAST_FIT_OF_FEW)
     return Matcher(FEATURES, rows, bands, least, score)

@@ -102,8 +102,8 @@ def found_spectra(result: Detection, rows: Sequence[int], name: str) -> Picture:
         _legend(figure)
 
     caption = (
-        "Each reference over what was found. It is scaled to the same brightness or, for "
-        "absorptions, to the same depth: compare the shapes."
+        "Each reference over what was found, scaled to the same brightness or, for absorptions, "
+        "the same depth. Compare the shapes."
     )
     return Picture(name, caption, draw, _panels_height(len(rows)))
 
@@ -129,7 +129,7 @@ def _draw_found(axes: Axes, result: Detection, row: int) -> None:
         axis.line(axes, curves[2], color=BLUE, label="Mean of the matches")
     axis.line(axes, curves[0], color=VERMILION, label="Reference", linestyle="--")
     axis.label(axes, 30)
-    axes.set_title(_label(result, row) + " (not found)" * (not found.counts[row]))
+    axes.set_title(_label(result, row) + "\nnever the best match" * (not found.counts[row]))
 
 
 def _label(result: Detection, row: int) -> str:
@@ -162,8 +162,9 @@ def _panels(figure: Figure, count: int) -> list[Axes]:
 
 
 def _panels_height(count: int) -> float:
-    return 0.3 + 2.3 * math.ceil(count / 3)
+    return 0.4 + 2.3 * math.ceil(count / 3)
 
 
 def _legend(figure: Figure) -> None:
-    figure.axes[0].legend(fontsize=7.5, handlelength=1.6, labelspacing=0.2)
+    figure.suptitle(" ", size=14)  # the layout makes room for a title, but not for a legend
+    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="upper center", ncol=3)

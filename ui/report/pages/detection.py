@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from ....core.bands.band import listing
 from ....core.methods.detection import matching
 from ....core.model.linear import Model
 from ....jobs.detection.anomaly import LOCAL, RX, AnomalyResult
@@ -41,7 +42,7 @@ def anomaly_page(result: AnomalyResult) -> Page:
             f"The most unusual place is at column {first.column}, row {first.row}. It scores "
             f"{significant(first.score, 3)}, where a usual pixel scores {significant(usual, 3)}."
         )
-        items.insert(0, Text(lead + f" It is {why}." * bool(why), "lead"))
+        items.insert(0, Text(lead + f" What is odd: {why}." * bool(why), "lead"))
         caution = Text(
             "Every scene has top places, so look for scores that stand clear of the rest. Clouds, "
             "glint and faulty pixels are unusual too.",
@@ -82,9 +83,9 @@ def detection_page(result: Detection) -> Page:
     for matcher in result.matchers:
         nm = [model.bands[index].wavelength_nm or np.nan for index in matcher.bands]
         span = f" from {min(nm):.0f} to {max(nm):.0f} nm" * bool(np.isfinite(nm).all())
-        facts.append(
-            (f"Method: {matcher.method}", f"On {len(nm)} bands{span}. {_METHODS[matcher.method]}")
-        )
+        which = listing([names[row] for row in matcher.rows], 3)
+        how = f"For {which}, on {len(nm)} bands{span}. {_METHODS[matcher.method]}"
+        facts.append((f"Method: {matcher.method}", how))
     sections = [Section("What was found", where), Section("How well it fits", spectra)]
     return _page("Detected materials", model, sections, facts)
 
@@ -103,8 +104,8 @@ def _places(result: AnomalyResult) -> Table:
     ]
     return Table(
         "Top places",
-        "High and low mean above or below what the pixel's other bands and the pixels it was "
-        "compared with lead one to expect. Columns and rows count from 0.",
+        "High and low are against the pixels that it was compared with. A peak or a dip is against "
+        "its own other bands. Columns and rows count from 0.",
         ["Place", "Score", "Column", "Row", "What is odd"],
         rows,
         prose=True,

@@ -139,13 +139,13 @@ def _prepared(
     """The model comes back with notes on what was decided."""
     notes, sample = [], None
     if references.pixel_counts is None:
-        step = preview.values.shape[1] * len(references.names) // _SAMPLED_VALUES + 1
-        sample = preview.values[:, ::step]
-        if method in (ACE, MATCHED_FILTER) and np.isfinite(references.values).any():
-            gain = unit_gain(references.values, model.moments)
-            references = replace(references, values=gain * references.values)
-            if gain != 1:
-                notes.append(f"The spectra are multiplied by {gain:g} to have the image's unit.")
+        valid = np.flatnonzero(np.isfinite(preview.values[0]))
+        some = valid[:: valid.size * len(references.names) // _SAMPLED_VALUES + 1]
+        sample = np.column_stack([preview.values[:, some], model.moments.mean])  # never empty
+        gain = unit_gain(references.values, model.moments)
+        references = replace(references, values=gain * references.values)
+        if gain != 1 and method in (ACE, MATCHED_FILTER):  # no other score depends on it
+            notes.append(f"The spectra are multiplied by {gain:g} to have the image's unit.")
     nm = np.array([band.wavelength_nm or np.nan for band in model.bands])
     matchers = matchers_for(method, references.values, nm, model.moments, sample)
     unscored = dict(enumerate(references.names))

@@ -67,6 +67,22 @@ def test_the_default_agrees_with_tetracorder(tmp_path):
     assert (found == truth)[np.isin(truth, [1, 2, 3])].mean() > 0.79
 
 
+def test_green_ground_is_no_carbonate_and_absent_minerals_are_not_found():
+    result = api.detect(*data("enmap-potsdam/enmap*.tif"), spectra=data("usgs-splib/*.csv")[0])
+    shares = dict(zip(result.references.names, result.found.counts / result.model.moments.count))
+    assert shares["Lawn_Grass GDS91 green BECKa AREF"] > 0.5
+    assert sum(list(shares.values())[:5]) < 0.01
+
+
+def test_a_trace_of_a_library_mineral_is_hunted_as_a_rare_target(tmp_path):
+    library, path = api.read_spectra(*data("usgs-splib/*.csv")), data("cuprite/*.bil")[0]
+    mineral, bands = library.chosen(["buddingtonite"]), api.pca(path).model.bands
+    cube = read_raster(path)
+    cube[:, 20, 30] = 0.9 * cube[:, 20, 30] + 0.1e4 * mineral.on(bands)[0]
+    scene = write_raster(tmp_path / "in.tif", cube, wavelengths=[b.wavelength_nm for b in bands])
+    assert api.detect(scene, spectra=mineral).found.top_places.tolist() == [[30, 20]]
+
+
 def test_the_default_maps_real_crops(tmp_path):
     cube, labels = *data("salinas-a/*.bsq"), *data("salinas-a/*gt.tif")
     truth = read_raster(labels)[0]
@@ -88,11 +104,12 @@ def test_covers_are_mapped_and_what_has_no_reference_is_none(tmp_path, covers):
 @pytest.mark.parametrize("method", ["auto", "ace", "matched filter", "angle"])
 def test_the_unit_of_the_spectra_does_not_matter(tmp_path, covers, method):
     path, spectra, _ = covers
-    expected = detected(tmp_path, path, spectra=spectra, method=method)[0]
+    expected = detected(tmp_path, path, spectra=spectra, method=method)[:2]
     for gain in (100, 10_000):
         scaled = api.Spectra(spectra.names, gain * spectra.values, NM)
-        found = detected(tmp_path, path, spectra=scaled, method=method)[0]
-        np.testing.assert_allclose(found, expected, atol=1e-5)
+        found = detected(tmp_path, path, spectra=scaled, method=method)
+        np.testing.assert_allclose(found[0], expected[0], atol=1e-5)
+        np.testing.assert_array_equal(found[1], expected[1])
 
 
 def test_a_spectrum_that_covers_too_little_keeps_its_number(tmp_path, covers, caplog):

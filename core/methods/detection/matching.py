@@ -28,6 +28,7 @@ _WIDEST_ANGLE = 0.1  # radians
 _LEAST_FILL = 0.5
 _LEAST_SHARED = 0.6
 _NEAR_TIE = 2.0
+_CLEAR = 2  # a standing
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,8 +39,9 @@ class Matcher:
     rows: np.ndarray  # which references
     bands: np.ndarray  # the indices of the bands that it compares
     thresholds: np.ndarray  # (rows,): a lower score is no match
-    # The scores (rows, pixels), and where else a match is possible: True, or an array like them.
-    score: Callable[[Pixels], tuple[np.ndarray, np.ndarray | bool]]
+    # The scores (rows, pixels), and their standing, for all or for each: 0 is no match whatever
+    # the score, and 2 goes before another matcher's 1.
+    score: Callable[[Pixels], tuple[np.ndarray, np.ndarray | int]]
 
 
 def shared_bands(known: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -77,15 +79,15 @@ def whole_spectrum(
     if method == MATCHED_FILTER:
         filters = Measure.of(origin, directions / lengths[:, None] @ white, white[:0])
         least = np.full(len(rows), _LEAST_FILL)
-        return Matcher(method, rows, bands, least, lambda pixels: (filters(pixels)[0], True))
+        return Matcher(method, rows, bands, least, lambda pixels: (filters(pixels)[0], _CLEAR))
     measure = Measure.of(origin, directions @ white, white)
 
-    def score(pixels: Pixels) -> tuple[np.ndarray, np.ndarray | bool]:
+    def score(pixels: Pixels) -> tuple[np.ndarray, np.ndarray | int]:
         cosines, squared = measure(pixels)
         cosines /= np.sqrt(np.maximum(squared, np.finfo("float32").tiny))
         np.clip(cosines, -1, 1, out=cosines)
         # ACE is a square, which is as high for the reference's opposite.
-        return (cosines**2, cosines > 0) if method == ACE else (cosines, True)
+        return (cosines**2, cosines > 0) if method == ACE else (cosines, _CLEAR)
 
     least = np.full(len(rows), np.cos(_WIDEST_ANGLE) if method == ANGLE else _LEAST_COSINE**2)
     if method == ADAPTIVE:
@@ -114,23 +116,27 @@ def match(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The scores (count, pixels), and the best reference from 1, with 0 for none.
 
-    Scores of different matchers cannot be compared, so the first that finds a match decides.
+    Between matchers the higher standing decides, and then the higher score.
     """
     scores = np.full((count, pixels.valid.size), np.nan, "float32")
     best = np.zeros(pixels.valid.size, "uint16")
+    leading = np.full(pixels.valid.size, -np.inf, "float32")
     for matcher in matchers:
-        own, possible = matcher.score(pixels)
+        own, standing = matcher.score(pixels)
         scores[matcher.rows] = own
         with np.errstate(invalid="ignore"):
-            merit = np.where((own >= matcher.thresholds[:, None]) & possible, own, -np.inf)
+            merit = np.where((own >= matcher.thresholds[:, None]) & (standing > 0), own, -np.inf)
         top = merit.max(axis=0)
-        found = np.flatnonzero((top > -np.inf) & (best == 0))
+        found = np.flatnonzero(top > -np.inf)
         merit = merit[:, found]
         if matcher.method == FEATURES and len(own) > 1:
             # Mixed minerals fit two references almost equally, and noise would then choose.
             tied = 1 - merit <= _NEAR_TIE * np.maximum(1 - top[found], 0)
             merit = np.where(tied, _neighbourhood(own, shape)[:, found], -np.inf)
-        best[found] = matcher.rows[merit.argmax(axis=0)] + 1
+        chosen = merit.argmax(axis=0)
+        claim = own[chosen, found] + np.broadcast_to(standing, own.shape)[chosen, found]
+        wins = claim > leading[found]
+        best[found[wins]], leading[found[wins]] = matcher.rows[chosen[wins]] + 1, claim[wins]
     return scores, best
 
 

@@ -68,7 +68,7 @@ def scene_for_model(imagery: Imagery, model: FittedModel, run: Run) -> Scene:
     order, rule = pair_bands(model.bands, listed.bands, model.history.input_band_count, by_user)
     if imagery.nodata in (None, ""):
         imagery = replace(imagery, nodata=model.history.nodata)
-    scene = Scene.of(listed.select(order), imagery, offered)
+    scene = Scene.of(listed.select(order), imagery, offered, spool=run.spool)
     run.files.protect(scene.paths)
     pairs = [f"{ours.name} = {theirs.name}" for ours, theirs in zip(model.bands, scene.bands)]
     doubtful = "position" in rule and len(offered.files) > 1 and not by_user

@@ -66,7 +66,9 @@ def read_numbers(
     return values
 
 
-def blank_fill(values: np.ndarray, nodata: float | None, find_fill: bool) -> list[str]:
+def blank_fill(
+    values: np.ndarray, nodata: Sequence[tuple[float, float]], find_fill: bool
+) -> list[str]:
     """Turn `nodata`, and codes like -9999 that lie far below all else, into NaN; and say so."""
     notes = []
     codes = np.isin(values, _USUAL_FILL)
@@ -78,9 +80,10 @@ def blank_fill(values: np.ndarray, nodata: float | None, find_fill: bool) -> lis
             for code in np.unique(values[codes])
         ]
         values[codes] = np.nan
-    if nodata is not None:
-        values[values == nodata] = np.nan
-        notes.append(f"{nodata:g} is a missing value (NODATA).")
+    for low, high in nodata:
+        values[(values >= low) & (values <= high)] = np.nan
+        shown = f"{low:g}" if low == high else f"{low:g} to {high:g}"
+        notes.append(f"{shown} is a missing value (NODATA).")
     return notes
 
 

@@ -41,7 +41,7 @@ class Reading:
     layout: str = AUTO
     bands: str = ""
     decimal: str = ""  # "." or ","; empty: decided from the cells
-    nodata: float | None = None
+    nodata: Sequence[tuple[float, float]] = ()  # ranges
     find_fill: bool = True
 
 

@@ -1,4 +1,4 @@
-"""Finding empty and constant bands before they can decide which pixels count."""
+"""Finding empty, constant and noisy bands before they can decide which pixels count."""
 
 from __future__ import annotations
 
@@ -33,19 +33,29 @@ def screened(
     keep: Callable[[dict[int, str]], Stack],
 ) -> Scene:
     """`keep` is told why bands of `stack` are unusable, by index, and returns those to use."""
-    draft = Scene.of(stack, imagery, offered, collars=False)
+    draft = Scene.of(stack, imagery, offered, spool=run.spool)
     run.files.protect(draft.paths)
     if draft.grid.whole.size < 2:
         raise PcaError(f"{stack.files[0].name} has only one pixel: at least two pixels are needed.")
-    return Scene.of(keep(_lifeless_bands(draft, run)), imagery, offered, draft=draft)
+    noisy = {
+        index: "water vapour leaves only noise there"
+        for index, band in enumerate(stack.stored)
+        if band.place in draft.findings.noisy
+    }
+    return Scene.of(keep(noisy | _lifeless_bands(draft, run)), imagery, offered, draft=draft)
 
 
 def _lifeless_bands(scene: Scene, run: Run) -> dict[int, str]:
     """The bands that are empty or constant within the region, by index.
 
-    One block from the middle clears most bands. Only the rest are followed through the scene.
+    The first look, or one block from the middle, clears most bands. Only the rest are followed
+    through the scene.
     """
     low, high = np.full((2, len(scene.bands)), np.nan)
+    if scene.region.is_everywhere:
+        for index, band in enumerate(scene.stack.stored):
+            if band.place in scene.findings.varying and band.file.grid == scene.grid:
+                low[index], high[index] = -np.inf, np.inf
     for whole_scene in (False, True):
         suspects = np.flatnonzero(~(low < high))
         if not suspects.size:

@@ -1,117 +1,142 @@
-"""Fill that a file does not tag as nodata: the zeros around a scene."""
+"""What a look at the inputs shows that their files do not say: fill, and bands of mere noise."""
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import replace
-from itertools import groupby
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from ...core.bands.band import listing
-from ...core.bands.validity import spans_of_value
-from ..gdal_calls import gdal_errors, open_raster
-from .source import Collar, StoredBand
+from ...core.bands.validity import Span, just_beyond, spans_of, spans_of_value
+from ...core.bands.water_vapour import noisy_bands
+from ...core.fill.evidence import MANY
+from ...core.fill.patterns import spread_over
+from ...core.fill.search import Fill, find_fill, varies
+from ..engine.spool import Spool
+from .files import OpenFiles
+from .patches import Patches, read_patches
+from .source import ENOUGH_WITNESSES, FillPattern, Place, StoredBand
 from .stack import Stack
 
-Corner = tuple[int, int]
-
-_ZERO = (0.0, 0.0)
-_CORNERS = ((0, 0), (1, 0), (0, 1), (1, 1))
-_FEWEST_AMONG_OTHERS = 3
-_ENOUGH_ZEROS = 8  # no surface is exactly 0 in this many bands
+_MOST_OPEN_FILES = 64
 
 
-def with_nodata_value(stack: Stack, value: float | None) -> Stack:
-    stored = (
-        replace(band, nodata=band.nodata + spans_of_value(value, band.dtype))
-        for band in stack.stored
-    )
+@dataclass
+class Findings:
+    spans: dict[Place, tuple[Span, ...]] = field(default_factory=dict)
+    patterns: dict[Place, tuple[FillPattern, ...]] = field(default_factory=dict)
+    varying: set[Place] = field(default_factory=set)  # seen to have two values that are data
+    noisy: set[Place] = field(default_factory=set)  # water-vapour bands
+    notes: list[str] = field(default_factory=list)
+
+    def marked(self, stack: Stack) -> Stack:
+        stored = (
+            replace(
+                band,
+                nodata=band.nodata + self.spans[band.place],
+                patterns=self.patterns[band.place],
+            )
+            if band.place in self.spans
+            else band
+            for band in stack.stored
+        )
+        return replace(stack, stored=tuple(stored))
+
+
+def with_nodata(stack: Stack, ranges: Sequence[Span]) -> Stack:
+    """`ranges` are the stored values that NODATA names."""
+    if not ranges:
+        return stack
+    stored = (replace(b, nodata=b.nodata + spans_of(ranges, b.dtype)) for b in stack.stored)
     return replace(stack, stored=tuple(stored))
 
 
-def with_product_fill(stack: Stack) -> tuple[Stack, list[str]]:
-    """Landsat, Sentinel-2 and ASTER counts reserve 0 for fill, band by band."""
-    stored, sensors = list(stack.stored), []
-    for index, band in enumerate(stored):
-        if band.band.sensor and band.dtype.kind in "ui" and _ZERO not in band.nodata:
-            stored[index] = replace(band, nodata=(*band.nodata, _ZERO), tagged=True)
-            sensors.append(band.band.sensor)
-    notes = [f"0 is treated as fill in the {name} bands." for name in dict.fromkeys(sensors)]
-    return replace(stack, stored=tuple(stored)), notes
+def examine(stack: Stack, offered: Stack, fill: bool, spool: Spool | None = None) -> Findings:
+    """Look at the bands of `stack`, which were chosen from `offered`; for `fill` only if asked."""
+    findings = Findings()
+    with closing(OpenFiles(_MOST_OPEN_FILES, spool)) as files:
+        for bands in _rasters(stack, offered):
+            patches = read_patches(bands, files)
+            valid = _note_fill(bands, patches, findings) if fill else patches.valid
+            stored, valid = (its.reshape(len(bands), -1) for its in (patches.stored, valid))
+            alive = [varies(values[its]) for values, its in zip(stored, valid)]
+            findings.varying |= {band.place for band, its in zip(bands, alive) if its}
+            gains = np.array([band.gain for band in bands])
+            wavelengths = [b.band.wavelength_nm if its else None for b, its in zip(bands, alive)]
+            findings.noisy |= {
+                bands[i].place for i in noisy_bands(stored, valid, gains, wavelengths)
+            }
+    return findings
 
 
-def with_collars(stack: Stack, offered: Stack) -> tuple[Stack, list[str]]:
-    """Mark each untagged raster that is 0 in every band at a corner.
+def _rasters(stack: Stack, offered: Stack) -> Iterator[list[StoredBand]]:
+    """Bands that would share their fill: those of one file, or single-band files on one grid.
 
-    Single-band files with the same `group` count together. One band alone is no evidence.
+    A few chosen bands are joined by others of their file, which tell true zeros from fill.
     """
-    rasters: dict[str, list[int]] = defaultdict(list)
-    for index, band in enumerate(stack.stored):
-        if not band.tagged:
-            rasters[band.file.path if band.file.band_count > 1 else band.group].append(index)
-    stored, notes = list(stack.stored), []
-    for indices in (indices for indices in rasters.values() if len(indices) > 1):
-        corners = _empty_corners([stored[index] for index in indices], _CORNERS)
-        if not corners and stored[indices[0]].file.band_count == 1:
-            indices, corners = _most_with_empty_corner(indices, stored)
-        bands = [stored[index] for index in indices]
-        if corners:
-            collar = Collar(_witnesses(bands, offered, corners))
-            for index in indices:
-                stored[index] = replace(stored[index], collar=collar)
-            files = list(dict.fromkeys(band.file.name for band in bands))
-            notes.append(
-                f"Pixels that are 0 in every band of {listing(files, 3)} are treated as fill, "
-                "because a corner pixel is; NODATA=none keeps them."
-            )
-    return replace(stack, stored=tuple(stored)), notes
+    rasters: dict[Hashable, list[StoredBand]] = defaultdict(list)
+    for band in stack.stored:
+        file = band.file
+        rasters[band.group, file.grid, file.path if file.band_count > 1 else None].append(band)
+    for bands in rasters.values():
+        used, path = {band.place for band in bands}, bands[0].file.path
+        unused = [
+            band
+            for band in offered.stored
+            if band.file.path == path and band.place not in used and not band.unfit
+        ]
+        yield bands + spread_over(unused, max(ENOUGH_WITNESSES - len(bands), 0))
 
 
-def _most_with_empty_corner(
-    indices: list[int], stored: Sequence[StoredBand]
-) -> tuple[list[int], Sequence[Corner]]:
-    """A scene's band files keep their collar when a DEM or the like stands among them."""
-    needed = max(len(indices) // 2 + 1, _FEWEST_AMONG_OTHERS)
-    empty: dict[Corner, list[int]] = {corner: [] for corner in _CORNERS}
-    for place, index in enumerate(indices):
-        possible = [c for c, its in empty.items() if len(its) + len(indices) - place >= needed]
-        if not possible:
-            break
-        for corner in _empty_corners([stored[index]], possible):
-            empty[corner].append(index)
-    corner = max(empty, key=lambda corner: len(empty[corner]))
-    return (empty[corner], [corner]) if len(empty[corner]) >= needed else (indices, [])
-
-
-def _witnesses(
-    bands: Sequence[StoredBand], offered: Stack, corners: Sequence[Corner]
-) -> tuple[StoredBand, ...]:
-    """Unused bands of the same file, which tell true zeros in a few chosen bands from fill."""
-    used = {band.index for band in bands}
-    unused = [
-        b for b in offered.stored if b.file.path == bands[0].file.path and b.index not in used
+def _note_fill(bands: list[StoredBand], patches: Patches, findings: Findings) -> np.ndarray:
+    """Returns which values of the patches are data."""
+    valid = patches.valid
+    outside = [_outside_valid_range(*its) for its in zip(bands, patches.stored, valid)]
+    # Landsat, Sentinel-2 and ASTER keep the count 0 for fill, unless the file names another.
+    reserved = [
+        index
+        for index, band in enumerate(bands)
+        if band.band.sensor and band.dtype.kind in "ui" and not band.nodata
     ]
-    wanted = max(_ENOUGH_ZEROS - len(bands), 0)
-    spread = unused[:: len(unused) // wanted or 1][:wanted] if wanted else []
-    return tuple(band for band in spread if _empty_corners([band], corners))
+    fill = find_fill(patches.stored, valid, patches.whole, reserved)
+    patterns = [
+        FillPattern({bands[i].place: value for i, value in its.items()}, [bands[i] for i in its])
+        for its in fill.patterns
+    ]
+    for band, beyond, values in zip(bands, outside, fill.values):
+        spans = (span for value in sorted(values) for span in spans_of_value(value, band.dtype))
+        findings.spans[band.place] = (*beyond, *spans)
+        findings.patterns[band.place] = tuple(its for its in patterns if band.place in its.values)
+    findings.notes += _notes(bands, fill, any(outside))
+    return fill.valid
 
 
-def _empty_corners(bands: Sequence[StoredBand], corners: Sequence[Corner]) -> Sequence[Corner]:
-    for file, its_bands in groupby(bands, lambda band: band.file):
-        indices = [band.index for band in its_bands]
-        dataset = open_raster(file.path)
-        last_column, last_row = file.grid.width - 1, file.grid.height - 1
-        with gdal_errors(f"Cannot read {file.path}: it may be cut short or damaged"):
-            for part in (indices[:1], indices):  # one band usually settles it
-                corners = [
-                    (x, y)
-                    for x, y in corners
-                    if not np.any(
-                        dataset.ReadAsArray(x * last_column, y * last_row, 1, 1, band_list=part)
-                    )
-                ]
-        if not corners:
-            break
-    return corners
+def _outside_valid_range(
+    band: StoredBand, image: np.ndarray, valid: np.ndarray
+) -> tuple[Span, ...]:
+    """Also hides those values in `valid`."""
+    if not band.valid_range:
+        return ()
+    low, high = band.valid_range
+    outside = valid & ((image < np.float64(low)) | (image > np.float64(high)))
+    # Programs copy the tag to rasters in other units. Codes are few; measurements are not.
+    if 2 * outside.sum() > valid.sum() and len(np.unique(image[outside])) > MANY:
+        return ()
+    valid &= ~outside
+    below, above = just_beyond(low, -math.inf), just_beyond(high, math.inf)
+    return spans_of([(-math.inf, below), (above, math.inf)], band.dtype)
+
+
+def _notes(bands: Sequence[StoredBand], fill: Fill, has_range: bool) -> Iterator[str]:
+    files = listing(list(dict.fromkeys(band.file.name for band in bands)), 3)
+    if has_range:
+        yield f"Values outside the valid range that {files} states are nodata."
+    if fill.seen:
+        yield (
+            f"Found untagged fill ({listing([f'{value:g}' for value in fill.seen], 4)}) in {files}: "
+            "pixels exactly alike, apart from the data. NODATA=none keeps them."
+        )

@@ -21,7 +21,7 @@ class Imagery:
 
     inputs: SourceLike | Sequence[SourceLike]
     bands: str = ""
-    nodata: str | float | None = None
+    nodata: str | float | Sequence[float] | None = None
     area: Area | str | os.PathLike[str] | None = None
     mask: SourceLike | None = None
     clip: bool = False

@@ -18,6 +18,7 @@ from .dates import date_in, netcdf_date
 ALPHA = "an alpha band, used as a mask (list it in BANDS if it is data)"
 
 _DATE_KEYS = ("date", "start_time", "acquisitiondatetime", "product_start_time", "acquisition_time")
+_RANGE_KEYS = ("valid_range", "valid_min", "valid_max", "VALID_RANGE", "VALID_MIN", "VALID_MAX")
 _QUALITY_LAYER = re.compile(
     r"(?:^|_)(QA_PIXEL|QA_RADSAT|QA_AEROSOL|(?:SR_CLOUD|ST)_QA|BQA|SR_ATMOS_OPACITY|[SV][AZ]A"
     r"|ST_(?:[TUD]RAD|ATRAN|EMIS|EMSD|CDIST)|SCL|TCI|AOT|WVP|CLD|SNW)(?:_\d0m)?(?:\.\w+)?$"
@@ -83,6 +84,19 @@ def is_quality_layer(band: Band) -> bool:
 def holds_classes(band: gdal.Band) -> bool:
     thematic = "thematic" in (value.lower() for value in _items(band, "").values())
     return bool(thematic or band.GetColorTable() or band.GetCategoryNames())
+
+
+def valid_range(band: gdal.Band, shared: Mapping[str, str]) -> tuple[float, float] | None:
+    """In stored values, as MODIS, VIIRS and netCDF files state it."""
+    items = {key.lower(): shared[key] for key in _RANGE_KEYS if key in shared} | _items(band, "")
+    ends = re.split(r"[\s,;]+", items.get("valid_range", "").strip("{}[]() "))
+    if len(ends) != 2:
+        ends = [items.get("valid_min", ""), items.get("valid_max", "")]
+    low, high = (
+        default if number is None else number
+        for number, default in zip(map(_number, ends), (-math.inf, math.inf))
+    )
+    return (low, high) if low < high and (low, high) != (-math.inf, math.inf) else None
 
 
 def band_tags(band: Band) -> dict[str, str]:

@@ -10,13 +10,14 @@ from itertools import groupby
 import numpy as np
 
 from ...core.bands.validity import invalid_values
+from ...core.fill.patterns import matching, spread_over
 from ...core.maps.averaging import float_type
 from ...core.statistics.pixels import Pixels
 from ..geometry.alignment import Placement
 from ..geometry.grid import Grid, Window
 from ..geometry.resample import resampled
 from .files import OpenFiles
-from .source import RasterFile, StoredBand
+from .source import ENOUGH_WITNESSES, RasterFile, StoredBand
 
 # From this many bands on, pixel-interleaved values are faster to use as they lie on disk.
 _MANY_BANDS = 16
@@ -86,6 +87,15 @@ class StackReader:
         return values, valid
 
 
+def stored_and_valid(files: OpenFiles, part: Part, window: Window) -> tuple[np.ndarray, np.ndarray]:
+    """Both (bands, rows, columns), for a window of the part's own grid."""
+    values = _read(files, part, window)
+    valid = np.ones(values.shape, bool)
+    for rows, invalid in _invalid(files, part, window, values):
+        valid[rows] &= ~invalid
+    return values, valid
+
+
 def _on_target(files: OpenFiles, part: Part, window: Window) -> np.ndarray | float:
     read = part.placement.source_window(window)
     if not read.size:
@@ -150,14 +160,17 @@ def _invalid(
     for rows, band in _runs(part.bands, lambda band: band.mask and (band.file, band.mask)):
         if band.mask:
             yield rows, files.masked(band.file, band.mask, window)[None]
-    for collar in filter(None, {band.collar for band in part.bands}):
-        marked = [row for row, band in enumerate(part.bands) if band.collar is collar]
-        if not values[marked[0]].all():
-            together = values if len(marked) == len(values) else values[marked]
-            fill = (together == 0).all(axis=0)
-            others = [band for band in collar.witnesses if band.file.grid == part.placement.source]
-            if others and fill.any():
-                fill &= (_read(files, replace(part, bands=others), window) == 0).all(axis=0)
+    for pattern in {pattern for band in part.bands for pattern in band.patterns}:
+        marked = [row for row, band in enumerate(part.bands) if pattern in band.patterns]
+        own = {row: pattern.values[part.bands[row].place] for row in marked}
+        fill = matching(own, values)
+        if fill.any():
+            used = {part.bands[row].place for row in marked}
+            unused = [band for band in pattern.bands if band.place not in used]
+            others = spread_over(unused, max(ENOUGH_WITNESSES - len(marked), 0))
+            if others:
+                theirs = {row: pattern.values[band.place] for row, band in enumerate(others)}
+                fill &= matching(theirs, _read(files, replace(part, bands=others), window))
             yield marked, fill[None]
 
 

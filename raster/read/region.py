@@ -46,6 +46,10 @@ class Region:
         if imagery.ndvi is not None:
             self._use_ndvi(*imagery.ndvi, offered, grid)
 
+    @property
+    def is_everywhere(self) -> bool:
+        return not (self._area or self._mask or self._ndvi)
+
     def inside(self, files: OpenFiles, window: Window) -> np.ndarray | None:
         """Which pixels lie in both AREA and MASK; None if neither is set."""
         inside = self._area.inside(window) if self._area else None

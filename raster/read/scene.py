@@ -6,14 +6,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ...core.bands.band import Band, listing, number_ranges
-from ...core.bands.validity import parse_nodata
+from ...core.bands.validity import nodata_text, parse_nodata
 from ...core.errors import PcaError
 from ...core.model.history import History
 from ..credentials import without_secrets
+from ..engine.spool import Spool
 from ..geometry.alignment import common_grid, lattice_by_size
 from ..geometry.grid import Grid, Window
 from ..products.sensors import sensor_band
-from .fill import with_collars, with_nodata_value, with_product_fill
+from .fill import Findings, examine, with_nodata
 from .imagery import COARSEST, FINEST, Imagery
 from .reader import Part, StackReader
 from .region import Region
@@ -31,6 +32,7 @@ class Scene:
     nodata: str  # NODATA as it was given
     notes: tuple[str, ...]
     paths: tuple[str, ...]  # every file that it reads
+    findings: Findings
 
     @classmethod
     def of(
@@ -38,34 +40,33 @@ class Scene:
         stack: Stack,
         imagery: Imagery,
         offered: Stack,
-        collars: bool = True,
+        find_fill: bool = True,
         draft: Scene | None = None,
+        spool: Spool | None = None,
     ) -> Scene:
         """Lay out the bands of `stack`, which were chosen from `offered`, as `imagery` asks.
 
-        A `draft` of the same imagery saves reading and projecting its region again.
+        A `draft` with these bands and more saves examining them and reading the region again.
         """
-        value, find_fill = parse_nodata(imagery.nodata)
-        notes = [] if value is None else [f"The stored value {value:g} is nodata (NODATA)."]
-        stack = stack.with_alpha_as_data()
-        stack, offered = with_nodata_value(stack, value), with_nodata_value(offered, value)
-        if find_fill:
-            (stack, fill_notes), (offered, _) = with_product_fill(stack), with_product_fill(offered)
-            notes += fill_notes
-        if find_fill and collars:
-            stack, collar_notes = with_collars(stack, offered)
-            notes += collar_notes
+        nodata, given = parse_nodata(imagery.nodata), nodata_text(imagery.nodata)
+        notes = [f"These stored values are nodata (NODATA): {given}."] if nodata.ranges else []
+        stack = with_nodata(stack.with_alpha_as_data(), nodata.ranges)
+        offered = with_nodata(offered, nodata.ranges)
         grid, grid_paths = _grid(stack, imagery)
+        find_fill = find_fill and nodata.find_fill
+        findings = draft.findings if draft else examine(stack, offered, find_fill, spool)
+        stack, offered = findings.marked(stack), findings.marked(offered)
         reader = StackReader(stack.stored, grid)
         if draft and draft.grid == grid:
             region = draft.region
         else:
             region = Region(imagery, offered.usable(), grid)
-        notes += [*_grid_notes(reader.parts, grid), *region.notes]
+        notes += [*findings.notes, *_grid_notes(reader.parts, grid), *region.notes]
         paths = [path for file in stack.files for path in file.parts]
         paths += [*region.paths, *grid_paths]
-        nodata = "" if imagery.nodata is None else str(imagery.nodata).strip()
-        return cls(stack, grid, reader, region, imagery.clip, nodata, tuple(notes), tuple(paths))
+        return cls(
+            stack, grid, reader, region, imagery.clip, given, tuple(notes), tuple(paths), findings
+        )
 
     @property
     def bands(self) -> tuple[Band, ...]:

@@ -17,8 +17,11 @@ from ...core.errors import PcaError
 from ..credentials import without_secrets
 from ..gdal_calls import gdal_errors, open_raster
 from ..geometry.grid import Grid
-from .metadata import ALPHA, described_bands, file_name, holds_classes, unfit_reasons
+from .metadata import ALPHA, described_bands, file_name, holds_classes, unfit_reasons, valid_range
 
+Place = tuple[str, int]  # a file's path, and a band's number in it
+
+ENOUGH_WITNESSES = 8  # no surface looks like fill in this many bands
 _DEEPEST_VRT = 8
 _LARGE_VALUES = 4 << 20
 _PRODUCT = re.compile(r"(_MTL\.\w+|\.tar|\.tar\.gz|\.zip)$", re.IGNORECASE)
@@ -67,18 +70,23 @@ class StoredBand:
     offset: float
     nodata: tuple[Span, ...]
     mask: tuple[int, bool] | None  # a band of the file, and whether its mask is meant or itself
-    tagged: bool  # the file or layer says in some way which pixels are missing
     classes: bool
     unfit: str | None
-    collar: Collar | None = None
-    group: str = ""  # tells apart sets of single-band files that each have their own collar
+    valid_range: Span | None = None  # as the file states it
+    patterns: tuple[FillPattern, ...] = ()
+    group: str = ""  # tells apart sets of single-band files that each have their own fill
+
+    @property
+    def place(self) -> Place:
+        return self.file.path, self.index
 
 
 @dataclass(frozen=True, eq=False)
-class Collar:
-    """A pixel is fill if it is 0 in all bands that share this, and in these unused ones too."""
+class FillPattern:
+    """A pixel is fill if each of these bands has its value, whether or not the band is in use."""
 
-    witnesses: tuple[StoredBand, ...]
+    values: Mapping[Place, float]
+    bands: Sequence[StoredBand]
 
 
 def as_source(source: SourceLike) -> Source:
@@ -209,6 +217,5 @@ def _stored_band(
     mask = None if alpha is None else (alpha, False)
     if not flags & (gdal.GMF_ALL_VALID | gdal.GMF_ALPHA) and flags != gdal.GMF_NODATA:
         mask = (1 if flags & gdal.GMF_PER_DATASET else index, True)
-    tagged = tag is not None or bool(nodata or mask)
-    classes = holds_classes(stored)
-    return StoredBand(band, file, index, dtype, gain, offset, nodata, mask, tagged, classes, unfit)
+    classes, limits = holds_classes(stored), valid_range(stored, file.tags)
+    return StoredBand(band, file, index, dtype, gain, offset, nodata, mask, classes, unfit, limits)

@@ -12,6 +12,7 @@ from ...core.bands.selection import select_bands
 from ...core.errors import PcaError
 from ...core.model.history import DroppedBand
 from ..products.sensors import with_sensor_by_names
+from .imagery import Imagery
 from .metadata import ALPHA, is_quality_layer
 from .source import RasterFile, SourceLike, StoredBand, stored_bands
 
@@ -32,6 +33,11 @@ class Stack:
             stored += stored_bands(source, len(stored) + 1)
         stack = cls(tuple(stored), tuple(dict.fromkeys(band.file for band in stored)))
         return stack.described(_distinctly_named(with_sensor_by_names(_named(stack))))
+
+    @classmethod
+    def of(cls, imagery: Imagery) -> Stack:
+        """Every band of `imagery`, described as its `sensor` says."""
+        return cls.open(imagery.sources)
 
     @property
     def bands(self) -> tuple[Band, ...]:

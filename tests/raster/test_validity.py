@@ -43,7 +43,7 @@ def test_a_zero_collar_is_fill_but_other_zeros_are_data(tmp_path, split):
     files = [write_raster(tmp_path / f"{n}.tif", part) for n, part in parts]
     model = pca(files).model
     assert_eigenvalues(model, without(cube, np.s_[:, -5:, :8]))
-    assert "corner" in model.history.notes[0]
+    assert "fill (0)" in model.history.notes[0]
     assert_eigenvalues(pca(Imagery(files, nodata="None")).model, cube)
     extra = pca(Imagery(files, nodata="0")).model
     assert_eigenvalues(extra, without(cube, np.s_[:, -5:, :8], np.s_[1, 10]))
@@ -54,12 +54,6 @@ def test_zeros_in_the_chosen_bands_are_data_if_another_band_has_a_value(tmp_path
     cube[:, :4, :4] = cube[:2, 10, :] = 0
     model = pca(Imagery(write_raster(tmp_path / "in.tif", cube), bands="1,2")).model
     assert_eigenvalues(model, without(cube, np.s_[:, :4, :4])[:2])
-
-
-def test_zeros_away_from_the_corners_are_data(tmp_path):
-    cube = correlated_cube().astype("int16")
-    cube[:, 5:9, 5:9] = 0
-    assert_eigenvalues(pca(write_raster(tmp_path / "in.tif", cube)).model, cube)
 
 
 def test_an_alpha_band_masks_and_is_not_data(tmp_path):

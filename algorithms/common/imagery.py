@@ -35,15 +35,39 @@ def bands() -> p.Parameter:
     )
 
 
-def sensor() -> p.Parameter:
+def sensor(name: str = "SENSOR", label: str = "") -> p.Parameter:
     return p.choice(
-        "SENSOR",
-        tr("Sensor"),
+        name,
+        label or tr("Sensor"),
         tr(
             "auto goes by wavelengths, band names or file names. Set it for a stack without them: "
             "six TM bands are then 1-5 and 7, and six OLI bands 2-7."
         ),
         [AUTO, *sensors()],
+    )
+
+
+def nodata() -> p.Parameter:
+    return p.text(
+        "NODATA",
+        tr("Extra nodata values, such as -9999, 250-255"),
+        tr(
+            "Empty: nodata comes from the files, and untagged fill is recognised. Numbers and "
+            "ranges: these stored values are nodata too. none: only tagged nodata."
+        ),
+    )
+
+
+def allow_unlike() -> p.Parameter:
+    return p.advanced(
+        p.flag(
+            "ALLOW_UNLIKE",
+            tr("Allow values unlike the model's"),
+            tr(
+                "Off: values far from those that the model was fitted to are refused, as they "
+                "usually have another unit or offset. On: go on all the same."
+            ),
+        )
     )
 
 
@@ -87,14 +111,7 @@ def grid_options(with_sensor: bool = True) -> list[p.Parameter]:
     """The part of `reading_options` that decides what each pixel's values are."""
     options = [
         *([sensor()] if with_sensor else []),
-        p.text(
-            "NODATA",
-            tr("Extra nodata value"),
-            tr(
-                "Empty: nodata comes from the files, and untagged zero fill is recognised. A "
-                "number: that stored value is nodata too. none: only tagged nodata."
-            ),
-        ),
+        nodata(),
         p.choice(
             "GRID",
             tr("Grid, where inputs differ"),

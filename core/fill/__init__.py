@@ -1,1 +1,1 @@
-"""Fill that a file does not tag. It gives itself away: pixels exactly alike, apart from the data."""
+"""Fill that is not tagged. It gives itself away: pixels exactly alike, apart from the data."""

@@ -36,7 +36,7 @@ def matching(pattern: Pattern, stored: np.ndarray) -> np.ndarray:
 def fill_patterns(
     stored: np.ndarray, valid: np.ndarray, bands: Sequence[int], whole: bool
 ) -> list[Pattern]:
-    """Among `bands` of a sample (bands, patches, rows, columns), which may be the `whole` raster."""
+    """Among `bands` of a sample (bands, patches, rows, columns), perhaps the `whole` raster."""
     if len(bands) < 2:
         return []
     zeros = dict.fromkeys(bands, 0.0)

@@ -20,7 +20,7 @@ from .run import Run
 
 def open_scene(imagery: Imagery, run: Run, choose: Callable[[Stack], Stack] | None = None) -> Scene:
     """The usable bands of `imagery` on one grid. `choose` replaces the selection by `BANDS`."""
-    offered = Stack.open(imagery.sources)
+    offered = Stack.of(imagery)
     stack = _with_two_bands(choose(offered) if choose else offered.usable(imagery.bands))
     return screened(stack, imagery, offered, run, lambda its: _with_two_bands(stack.without(its)))
 

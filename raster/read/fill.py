@@ -136,7 +136,8 @@ def _notes(bands: Sequence[StoredBand], fill: Fill, has_range: bool) -> Iterator
     if has_range:
         yield f"Values outside the valid range that {files} states are nodata."
     if fill.seen:
+        values = listing([f"{value:g}" for value in fill.seen], 4)
         yield (
-            f"Found untagged fill ({listing([f'{value:g}' for value in fill.seen], 4)}) in {files}: "
+            f"Found untagged fill ({values}) in {files}: "
             "pixels exactly alike, apart from the data. NODATA=none keeps them."
         )

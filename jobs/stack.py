@@ -1,128 +1,176 @@
-"""A downloaded product as one VRT of its reflective bands."""
+"""A downloaded product as one raster of its reflective bands."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from contextlib import ExitStack
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-from osgeo import gdal, gdal_array
+from osgeo import gdal
 
-from ..core.bands.band import Band, listing
+from ..core.bands.band import Band, listing, number_ranges
 from ..core.errors import PcaError
 from ..raster.engine.run import Run
+from ..raster.engine.windows import Tiling
+from ..raster.gdal_calls import close, gdal_errors
+from ..raster.geometry.area import Area, AreaLike, AreaOnGrid
 from ..raster.geometry.grid import Grid
-from ..raster.products.product import Product
+from ..raster.products.copying import as_cube, write_cube
+from ..raster.products.download import Request
+from ..raster.products.product import Layer, Mask, Product
 from ..raster.products.recognition import open_product
-from ..raster.read.metadata import band_tags
-from ..raster.read.scene import deciding_grid
-from ..raster.read.source import RasterFile, StoredBand, stored_bands
-from ..raster.resources import render
-from ..raster.write.staging import PathLike
+from ..raster.products.vrt import VirtualStack
+from ..raster.write.formats import claim_rasters
+from ..raster.write.writer import WrittenRaster
+from .common.outputs import COUNTS, Outputs, OutputsLike
 
-_MOST_PIXELS_ACROSS = 1_000_000
+_AREA_TILE = (2048, 2048)
 
 
 @dataclass(frozen=True)
 class Stacked:
-    product: Product
+    """What `stack` wrote.
+
+    Attributes
+    ----------
+    path : the stack's file.
+    name : the product's name.
+    quantity : what the values are, such as "surface reflectance".
+    bands : the stack's bands, in wavelength order.
+    raster : a preview of the pixels; None for a VRT, whose pixels were not read.
+    """
+
+    path: Path
+    name: str
+    quantity: str
     bands: list[Band]
+    raster: WrittenRaster | None
 
 
 def stack(
-    product: PathLike,
-    output: PathLike,
+    product: str | os.PathLike[str],
+    output: OutputsLike,
     *,
+    area: AreaLike | None = None,
     resolution: float | None = None,
     mask_clouds: bool = False,
+    variable: str = "",
     run: Run | None = None,
 ) -> Stacked:
-    """Write the VRT. `resolution` is the pixel size in metres."""
-    if Path(output).suffix.lower() != ".vrt":
-        raise PcaError(f"The stack {output} is a virtual raster: end its name in .vrt.")
-    with run or Run() as run:
-        run.files.claim(output)
-        found = open_product(os.fspath(product))
-        if mask_clouds and not found.clouds:
-            raise PcaError(
-                f"{found.name} has no QA_PIXEL or SCL file, which MASK_CLOUDS needs (Sentinel-2 "
-                "has SCL from Level 2A on): switch MASK_CLOUDS off."
-            )
-        stored = [stored_bands(band.path)[0] for band in found.bands]
-        clouds_path = [found.clouds.path] if found.clouds else []
-        run.files.protect([product, *clouds_path, *(band.path for band in found.bands)])
-        run.stages(open=8, write=1)("write")
-        folder = os.path.dirname(os.path.realpath(output))
-        bands = [
-            band.sensor_band.describing(Band(band.sensor_band.code, number, date=found.date))
-            for number, band in enumerate(found.bands, 1)
-        ]
-        grid = _grid([replace(its, band=band) for its, band in zip(stored, bands)], resolution)
-        entries = [
-            {
-                "name": band.name,
-                "tags": band_tags(band),
-                "gain": calibration.gain,
-                "offset": calibration.offset,
-                "data_type": gdal.GetDataTypeName(
-                    gdal_array.NumericTypeCodeToGDALTypeCode(its.dtype)
-                ),
-                "resampling": "average" if its.file.grid.width > grid.width else "nearest",
-                "source": _source(its.file, grid, folder),
-            }
-            for band, calibration, its in zip(bands, found.bands, stored)
-        ]
-        clouds = None
-        if mask_clouds and found.clouds:
-            source = _source(stored_bands(found.clouds.path)[0].file, grid, folder)
-            clouds = {"source": source, "table": _lookup_table(found.clouds.clear)}
-            run.feedback.info(f"Masking {found.clouds.meaning}.")
-        with run.files.writing(output) as staged:
-            text = render("stack.vrt", product=found, grid=grid, bands=entries, clouds=clouds)
-            staged.write_text(text, encoding="utf-8")
-        for warning in found.warnings:
-            run.feedback.warn(warning)
-        run.feedback.info(
-            f"{found.name}: {listing([band.name for band in bands], 13)} as {found.quantity}, "
-            f"{grid.width} x {grid.height} pixels."
+    """Open a product as it was downloaded, and write its bands as one raster.
+
+    Parameters
+    ----------
+    product : its folder or archive, or any one of its files.
+    output : a .vrt, which points to the product's files, or a .tif. A path without an extension
+        becomes a VRT if one can express the product, and else a GeoTIFF.
+    area : polygons to cut out. Only their surroundings are read.
+    resolution : the pixel size in metres, for products whose bands are rasters.
+    mask_clouds : hide clouds and their shadows by the product's own mask.
+    variable : the cube to take from a MATLAB file that holds several.
+    """
+    given = Outputs.of(output, refusing=("model", *COUNTS))
+    if given.raster is None:
+        raise PcaError("OUTPUT is missing: name the file that the stack is written to.")
+    with run or Run() as run, ExitStack() as resources:
+        stage = run.stages(open=2, write=8)
+        stage("open")
+        request = Request(run, resources, mask_clouds, variable)
+        found = open_product(os.fspath(product), request)
+        path = _destination(Path(given.raster), found, request.scratch, given, run)
+        if found.cube and resolution is not None:
+            raise PcaError(f"{found.name} keeps its own pixels: leave RESOLUTION empty.")
+        source = found.cube or VirtualStack(found, resolution)
+        polygons = None if area is None else Area.of(area)
+        run.files.protect([polygons.path] if polygons else [])
+        on_grid = AreaOnGrid(polygons, source.grid) if polygons else None
+        extent = on_grid.bounds if on_grid else source.grid.whole
+        stage("write")
+        raster = None
+        if not isinstance(source, VirtualStack):
+            raster = write_cube(found, source, on_grid, path, given.options, run)
+        elif _is_vrt(path):
+            _write_vrt(found, source, on_grid, path, run)
+        else:
+            draft = Path(request.scratch, "stack.vrt")
+            text = source.text(source.grid, found.masks, request.scratch)
+            draft.write_text(text, encoding="utf-8")
+            with as_cube(source, str(draft), extent) as cube:
+                raster = write_cube(found, cube, on_grid, path, given.options, run)
+        run.progress(1)
+        _tell(found, source.grid.cropped(extent), run)
+        bands = [band.band for band in found.bands]
+        return Stacked(path, found.name, found.quantity, bands, raster)
+
+
+def _is_vrt(path: Path) -> bool:
+    return path.suffix.lower() == ".vrt"
+
+
+def _destination(path: Path, product: Product, scratch: str, given: Outputs, run: Run) -> Path:
+    """A VRT can point only to rasters that last, and that every build of GDAL opens."""
+    sources = [band.layer.path for band in product.bands if band.layer]
+    unpacked = os.path.basename(scratch)
+    virtual = sources and not any(its.startswith("HDF4") or unpacked in its for its in sources)
+    if not path.suffix:
+        path = path.with_suffix(".vrt" if virtual and not given.options else ".tif")
+    if not _is_vrt(path):
+        claim_rasters(run.files, [path], given.options)
+    elif not virtual:
+        raise PcaError(f"A VRT cannot express {product.name}: end the name of OUTPUT in .tif.")
+    elif given.options:
+        raise PcaError(
+            "A VRT holds no pixels, so COMPRESS, COG and CREATION_OPTIONS do not apply to it: "
+            "end the name of OUTPUT in .tif."
         )
-        return Stacked(found, bands)
+    else:
+        run.files.claim(path)
+    return path
 
 
-def _grid(stored: Sequence[StoredBand], resolution: float | None) -> Grid:
-    grid = deciding_grid(stored)
-    if not grid.transform:
-        raise PcaError(f"{stored[0].file.name} has no georeferencing: download the product again.")
-    if resolution is None:
-        return grid
-    left, across, _, top, _, down = grid.transform
-    extent = grid.width * across, grid.height * -down
-    if not max(extent) / _MOST_PIXELS_ACROSS <= resolution <= min(extent):
-        raise PcaError(f"RESOLUTION is {resolution:g}: give a pixel size in metres, such as 20.")
-    width, height = (int(side / resolution + 1e-6) for side in extent)
-    transform = (left, resolution, 0, top, 0, -resolution)
-    return replace(grid, width=width, height=height, transform=transform)
+def _write_vrt(
+    product: Product, source: VirtualStack, area: AreaOnGrid | None, path: Path, run: Run
+) -> None:
+    grid = source.grid.cropped(area.bounds) if area else source.grid
+    folder = os.path.dirname(os.path.realpath(path))
+    with run.files.writing(path) as staged:
+        outline = staged.with_name(f"{staged.name}.area.tif")
+        masks = list(product.masks)
+        if area and _write_outline(area, grid, outline):
+            masks.append(Mask(Layer(str(outline)), [False, True]))
+        text = source.text(grid, masks, folder)
+        # The outline moves with the VRT, out of the folder that both are written in.
+        staged.write_text(text.replace(f"{staged.parent.name}/", ""), encoding="utf-8")
 
 
-def _source(file: RasterFile, grid: Grid, folder: str) -> dict[str, Any]:
-    corners = np.array([[0, 0], [file.grid.width, file.grid.height]])
-    (left, top), (right, bottom) = np.round(file.grid.to_pixels_of(grid, corners), 6)
-    # Relative paths keep a VRT saved with its product working when both are moved.
-    relative = Path(file.path).is_relative_to(folder) and not file.path.startswith("/vsi")
-    return {
-        "path": Path(file.path).relative_to(folder).as_posix() if relative else file.path,
-        "relative": relative,
-        "width": file.grid.width,
-        "height": file.grid.height,
-        "place": [float(value) for value in (left, top, right - left, bottom - top)],
-    }
+def _write_outline(area: AreaOnGrid, grid: Grid, path: Path) -> bool:
+    """A VRT cannot draw polygons. False if they fill the rectangle, which then needs no mask."""
+    windows = Tiling(area.bounds, _AREA_TILE).windows
+    if all(area.inside(window).all() for window in windows):
+        return False
+    with gdal_errors(f"Cannot write {path.name}: check that the disk has room"):
+        options = ["TILED=YES", "COMPRESS=DEFLATE"]
+        driver = gdal.GetDriverByName("GTiff")
+        dataset = driver.Create(str(path), grid.width, grid.height, 1, gdal.GDT_Byte, options)
+        grid.georeference(dataset)
+        for window in windows:
+            rows, columns = window.within(area.bounds)
+            inside = area.inside(window).reshape(window.shape).astype("uint8")
+            dataset.WriteArray(inside, columns.start, rows.start)
+        close(dataset)
+    return True
 
 
-def _lookup_table(clear: Sequence[bool]) -> str:
-    """A VRT cannot test bits, but it can interpolate a table: list both sides of every step."""
-    steps = np.flatnonzero(np.diff(clear))
-    values = sorted({0, *steps, *(steps + 1), len(clear) - 1})
-    return ",".join(f"{value}:{255 * clear[value]}" for value in values)
+def _tell(product: Product, grid: Grid, run: Run) -> None:
+    for warning in product.warnings:
+        run.feedback.warn(warning)
+    if product.clouds:
+        run.feedback.info(f"Masked {product.clouds}.")
+    bad = [number for number, band in enumerate(product.bands, 1) if band.bad]
+    if bad:
+        run.feedback.info(f"Bands {number_ranges(bad)} lie in water vapour and are flagged bad.")
+    run.feedback.info(
+        f"{product.name}: {listing([its.band.name for its in product.bands], 13)} as "
+        f"{product.quantity}, {grid.width} x {grid.height} pixels."
+    )

@@ -1,71 +1,135 @@
-"""What a product holds, whoever made it, and how its files are found."""
+"""What a product holds, whoever made it."""
 
 from __future__ import annotations
 
-import os
-import re
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from osgeo import gdal
+import numpy as np
 
+from ...core.bands.band import Band, listing
 from ...core.errors import PcaError
-from ..gdal_calls import gdal_errors
+from ..geometry.grid import Grid, Window, spatial_reference
+from ..read.metadata import band_tags
 from .sensors import SensorBand
 
-MAX_METADATA_BYTES = 32 << 20
-_MOST_FILES = 20_000
-_DEEPEST = 6  # folder/x.SAFE/GRANULE/granule/IMG_DATA/R10m/band
-_ARCHIVES = {r"\.zip$": "/vsizip/", r"\.(tar|tgz|tar\.gz)$": "/vsitar/"}
+SURFACE_REFLECTANCE = "surface reflectance"
+TOP_REFLECTANCE = "top-of-atmosphere reflectance"
+RADIANCE = "radiance"
+
+
+class Layer(NamedTuple):
+    """One band of a raster that GDAL opens."""
+
+    path: str
+    number: int = 1
+    grid: Grid | None = None  # where it lies, if the raster itself does not say
 
 
 @dataclass(frozen=True)
 class ProductBand:
-    path: str
-    sensor_band: SensorBand
-    gain: float
-    offset: float
+    band: Band
+    gain: float = 1.0
+    offset: float = 0.0
+    bad: bool = False  # kept in the stack, but flagged so that analyses leave it out
+    layer: Layer | None = None  # None in a `Cube`
+    fill: float | None = 0  # None: the layer's own nodata value
+    saturated: float | None = None
+
+    @property
+    def tags(self) -> dict[str, str]:
+        return {**band_tags(self.band), **({"bbl": "0"} if self.bad else {})}
 
 
 @dataclass(frozen=True)
-class CloudLayer:
-    path: str
+class Mask:
+    layer: Layer
     clear: Sequence[bool]  # for each value the layer can hold
-    meaning: str
+    hides_fill: bool = False
+
+    @classmethod
+    def of_bits(cls, path: str, bits: int, depth: int, hides_fill: bool = False) -> Mask:
+        """Hides the pixels that have any of these bits set."""
+        return cls(Layer(path), [not value & bits for value in range(1 << depth)], hides_fill)
+
+
+@dataclass(frozen=True)
+class Cube:
+    """Pixels that are read here, window by window and on any thread."""
+
+    grid: Grid
+    dtype: np.dtype
+    fill: float
+    read: Callable[[Window, range], np.ndarray]  # those bands, as (bands, rows, columns)
+    tile: tuple[int, int]  # the columns and rows that are best read at once
+    groups: Sequence[range]  # and the bands, from 0
 
 
 @dataclass(frozen=True)
 class Product:
+    """Its bands are in wavelength order. They have a `layer` each, or else there is a `cube`."""
+
     name: str
     date: str | None
-    quantity: str  # what scale and offset turn the counts into
+    quantity: str  # what gain and offset turn the counts into
     bands: Sequence[ProductBand]
-    clouds: CloudLayer | None
+    cube: Cube | None = None
+    masks: Sequence[Mask] = ()  # those to apply, for bands with layers
+    clouds: str = ""  # what is masked because MASK_CLOUDS is on
     warnings: Sequence[str] = ()
 
+    @property
+    def tags(self) -> dict[str, str]:
+        return {"product": self.name, "quantity": self.quantity}
 
-def files_of(path: str) -> list[str]:
-    """GDAL paths of all files in a folder or archive, or beside and below a metadata file."""
-    if not os.path.exists(path):
-        raise PcaError(f"The product {path} does not exist: check its path.")
-    path = os.path.abspath(path).replace(os.sep, "/")
-    prefix = next((v for end, v in _ARCHIVES.items() if re.search(end, path, re.I)), "")
-    root = path if os.path.isdir(path) else prefix + path if prefix else os.path.dirname(path)
-    files: list[str] = []
-    folders = [root]
-    with gdal_errors(f"Cannot list the files of {path}: it may be cut short or damaged"):
-        for _ in range(_DEEPEST):
-            entries = [
-                f"{folder}/{name}"
-                for folder in folders
-                for name in sorted(gdal.ReadDir(folder) or [])
-                if not name.startswith((".", "__MACOSX"))
-            ]
-            if len(files) + len(entries) > _MOST_FILES:
-                raise PcaError(
-                    f"{root} has over {_MOST_FILES:,} files: choose one product's folder."
-                )
-            is_folder = [getattr(gdal.VSIStatL(e), "IsDirectory", bool)() for e in entries]
-            folders = [entry for entry, folder in zip(entries, is_folder) if folder]
-            files += [entry for entry, folder in zip(entries, is_folder) if not folder]
-    return files
+
+def band_of(known: SensorBand) -> Band:
+    return known.describing(Band(known.code, 0))
+
+
+def absent_bands(codes: Sequence[str]) -> list[str]:
+    """The warning, if any, for a product that lacks these bands."""
+    return [f"The product has no file for {listing(codes, 13)}."] if codes else []
+
+
+def lacking(name: str, part: str) -> PcaError:
+    return PcaError(f"{name} has no usable {part}: download the whole product again.")
+
+
+def no_cloud_mask(name: str, part: str) -> PcaError:
+    return PcaError(f"{name} has no {part}, which MASK_CLOUDS needs: switch MASK_CLOUDS off.")
+
+
+def epsg_crs(code: int, name: str) -> str:
+    try:
+        crs = str(spatial_reference(f"EPSG:{code}").ExportToWkt())
+    except RuntimeError:
+        crs = ""
+    if not crs:
+        raise lacking(name, f"coordinate system (it names EPSG:{code})")
+    return crs
+
+
+def grid_of_centres(
+    width: int, height: int, first: Sequence[float], last: Sequence[float], crs: str
+) -> Grid:
+    """`first` and `last` are the (x, y) of the centres of the upper left and lower right pixels."""
+    # Corners kept as 32-bit floats are off by up to half a metre, but pixels are whole metres.
+    across = round((last[0] - first[0]) / max(width - 1, 1), 2)
+    down = round((last[1] - first[1]) / max(height - 1, 1), 2)
+    return Grid(
+        width, height, (first[0] - across / 2, across, 0, first[1] - down / 2, 0, down), crs
+    )
+
+
+def numbers(values: Iterable[object], name: str, part: str) -> list[float]:
+    """Metadata values, which must all be finite numbers."""
+    try:
+        found = [float(str(value)) for value in values]
+    except ValueError:
+        found = [math.nan]
+    if not all(map(math.isfinite, found)):
+        raise lacking(name, part)
+    return found

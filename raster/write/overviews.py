@@ -26,12 +26,12 @@ class Overviews:
         if self._factors:
             dataset.BuildOverviews("NONE", self._factors)
 
-    def write(self, window: Window, values: np.ndarray) -> None:
+    def write(self, window: Window, values: np.ndarray, first: int = 0) -> None:
         rows, columns = window.within(self._extent)
         for level, factor in enumerate(self._factors):
             thinned = values[:, -rows.start % factor :: factor, -columns.start % factor :: factor]
             left, top = math.ceil(columns.start / factor), math.ceil(rows.start / factor)
-            for band, image in zip(self._bands, thinned if thinned.size else ()):
+            for band, image in zip(self._bands[first:], thinned if thinned.size else ()):
                 overview = band.GetOverview(level)
                 overview.WriteArray(image, left, top)
                 height = overview.GetBlockSize()[1]

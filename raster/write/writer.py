@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import shutil
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -43,6 +43,7 @@ class RasterSpec:
     origin: Origin | None = None  # kept in the file for the inspector
     options: Sequence[str] = ()  # GDAL creation options
     palette: Sequence[str] = ()  # #rrggbb for the values from 1 of a single Byte band
+    describe: Callable[[gdal.Dataset], None] | None = None  # adds to what the file says of itself
 
     @property
     def names(self) -> list[str]:
@@ -93,14 +94,17 @@ class RasterWriter:
             self._dataset = driver.Create(place, *extent[2:], len(spec.bands), kind, options)
             grid.cropped(extent).georeference(self._dataset)
             self._describe()
+            if spec.describe:
+                spec.describe(self._dataset)
             if spec.origin:
                 record_origin(self._dataset, path, spec.origin, copied=cog)
             self._block = self._dataset.GetRasterBand(1).GetBlockSize()
             if driver.ShortName == "GTiff" and not cog:
                 self._overviews = Overviews(self._dataset, extent)
 
-    def write(self, window: Window, values: np.ndarray) -> None:
-        """`values` is (bands, rows, columns)."""
+    def write(self, window: Window, values: np.ndarray, first: int = 0) -> None:
+        """`values` is (bands, rows, columns), from the band with the index `first` on."""
+        numbers = list(range(first + 1, first + len(values) + 1))
         rows, columns = window.within(self._extent)
         self._unflushed += values.nbytes
         row_ends = window.right == self._extent.right
@@ -110,14 +114,14 @@ class RasterWriter:
         )
         with self._errors():
             self._dataset.WriteArray(
-                values if len(values) > 1 else values[0], columns.start, rows.start
+                values if len(values) > 1 else values[0], columns.start, rows.start, numbers
             )
             if self._overviews:
-                self._overviews.write(window, values)
+                self._overviews.write(window, values, first)
             if blocks_complete or (row_ends and self._unflushed > _MOST_UNFLUSHED_BYTES):
                 self._unflushed = 0
-                for index in range(len(values)):
-                    self._dataset.GetRasterBand(index + 1).FlushCache()
+                for number in numbers:
+                    self._dataset.GetRasterBand(number).FlushCache()
 
     def finish(self, preview: Preview) -> None:
         with self._errors():

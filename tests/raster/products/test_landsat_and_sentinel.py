@@ -11,7 +11,9 @@ from hypothesis import strategies as st
 from osgeo import gdal
 
 from raster_pca.api import PcaError, apply, pca, stack
-from raster_pca.raster.products.landsat import landsat_product
+from raster_pca.raster.engine.run import Run
+from raster_pca.raster.products.download import Download, Request
+from raster_pca.raster.products.readers import landsat
 from rasters import band_names, read_raster, write_raster
 from support import assert_eigenvalues, assert_images, correlated_cube, data
 
@@ -110,7 +112,7 @@ def test_a_simulated_level_2a_safe_with_offsets_and_scene_classes(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("product", "message"), [("landsat-c2", "several products"), ("rlogo", "not a Landsat or")]
+    ("product", "message"), [("landsat-c2", "several products"), ("rlogo", "not a product")]
 )
 def test_a_folder_that_is_not_one_product_is_refused(tmp_path, product, message):
     with pytest.raises(PcaError, match=message):
@@ -122,6 +124,9 @@ def test_any_damage_to_an_mtl_gives_a_product_or_our_own_error(start, length, in
     (path,) = data("landsat-c2/LT05*/*MTL.txt")
     text, name = Path(path).read_text(), "/vsimem/mtl/x_MTL.txt"
     gdal.FileFromMemBuffer(name, (text[:start] + insert + text[start + length :]).encode())
-    gdal.FileFromMemBuffer(f"/vsimem/mtl/{Path(path).name[:-7]}SR_B1.TIF", b"")
-    with contextlib.suppress(PcaError):
-        assert all(band.gain > 0 for band in landsat_product(name).bands)
+    files = [name, f"/vsimem/mtl/{Path(path).name[:-7]}SR_B1.TIF"]
+    with contextlib.suppress(PcaError), contextlib.ExitStack() as resources:
+        product = landsat.read(
+            Download("x", files, files, ""), Request(Run(), resources, False, "")
+        )
+        assert all(band.gain > 0 for band in product.bands)

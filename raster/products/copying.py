@@ -1,0 +1,104 @@
+"""A product's pixels written into a raster of their own, still as counts with a scale."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing, contextmanager
+from functools import partial
+
+import numpy as np
+from osgeo import gdal
+
+from ..engine.in_order import in_order
+from ..engine.preview import Preview
+from ..engine.run import Run
+from ..engine.windows import Tiling, window_shape
+from ..geometry.area import AreaOnGrid
+from ..geometry.grid import Window
+from ..read.files import OpenFiles
+from ..read.reader import StackReader
+from ..read.source import stored_bands
+from ..write.staging import PathLike
+from ..write.writer import RasterSpec, RasterWriter, WrittenRaster
+from .product import Cube, Product
+from .vrt import VirtualStack
+
+_MEMORY_BUDGET = 128 << 20
+
+
+@contextmanager
+def as_cube(stack: VirtualStack, path: str, extent: Window) -> Iterator[Cube]:
+    """The VRT at `path`, with its mask turned into nodata."""
+    first = stored_bands(path)[0]
+    opened: dict[int, OpenFiles] = {}
+
+    def read(window: Window, bands: range) -> np.ndarray:
+        files = opened.setdefault(threading.get_ident(), OpenFiles(1))
+        values = np.empty((len(bands), *window.shape), stack.dtype)
+        files.read(first.file, [index + 1 for index in bands], window, values)
+        if first.mask:
+            values[:, files.masked(first.file, first.mask, window)] = stack.nodata
+        return values
+
+    tile = window_shape(StackReader(stack.stored, stack.grid).parts, extent)
+    try:
+        yield Cube(stack.grid, stack.dtype, stack.nodata, read, tile, [range(len(stack.stored))])
+    finally:
+        for files in opened.values():
+            files.close()
+
+
+def write_cube(
+    product: Product,
+    cube: Cube,
+    area: AreaOnGrid | None,
+    path: PathLike,
+    options: Sequence[str],
+    run: Run,
+) -> WrittenRaster:
+    extent = area.bounds if area else cube.grid.whole
+    tiling = Tiling(extent, cube.tile)
+    bands = [band.band for band in product.bands]
+    describe = partial(_describe, product)
+    spec = RasterSpec(path, bands, cube.dtype.name, cube.fill, options=options, describe=describe)
+    preview = Preview(extent, len(bands), "float32")
+
+    def read(piece: tuple[Window, range]) -> np.ndarray:
+        window, group = piece
+        inside = area.inside(window).reshape(window.shape) if area else np.True_
+        if not inside.any():
+            return np.full((len(group), *window.shape), cube.fill, cube.dtype)
+        values = cube.read(window, group)
+        if not inside.all():
+            values = np.where(inside, values, cube.dtype.type(cube.fill))
+        taken, filled = preview.slices(window)
+        shown = values[(..., *taken)]
+        preview.image[(group, *filled)] = np.where(shown == cube.fill, np.nan, shown)
+        return values
+
+    pieces = [(window, group) for window in tiling.windows for group in cube.groups]
+    piece_bytes = tiling.windows[0].size * max(map(len, cube.groups)) * cube.dtype.itemsize
+    in_flight = int(np.clip(_MEMORY_BUDGET // piece_bytes, 2, run.threads + 2))
+    with ThreadPoolExecutor(run.threads, "raster-pca") as pool, ExitStack() as unfinished:
+        writer = RasterWriter(spec, path, run.files.staged(path), cube.grid, tiling)
+        unfinished.callback(writer.abandon)
+        results = unfinished.enter_context(closing(in_order(pool, read, pieces, in_flight, run)))
+        for values, (window, group) in zip(results, pieces):
+            writer.write(window, values, group.start)
+        writer.finish(preview)
+    for image, band in zip(preview.image, product.bands):
+        image *= band.gain
+        image += band.offset
+    return WrittenRaster(path, spec.names, preview)
+
+
+def _describe(product: Product, dataset: gdal.Dataset) -> None:
+    for key, value in product.tags.items():
+        dataset.SetMetadataItem(key, value)
+    for number, band in enumerate(product.bands, 1):
+        stored = dataset.GetRasterBand(number)
+        stored.SetMetadata(band.tags)
+        stored.SetScale(band.gain)
+        stored.SetOffset(band.offset)

@@ -142,9 +142,8 @@ def _hdf_grid(dataset: gdal.Dataset, name: str) -> Grid:
         raise lacking(name, "corners and UTM zone")
     north, west, south, east, zone = values
     # Southern scenes have negative northings in the northern zone, which few other maps do.
-    shift, first_code = (10_000_000, 32700) if north < 0 or zone < 0 else (0, 32600)
-    shift *= south < 0
-    crs = epsg_crs(first_code + abs(int(zone)), name)
+    shift = 10_000_000 * (north < 0 or (zone < 0 and south < 0))
+    crs = _utm(-abs(zone) if shift else zone, name)
     return grid_of_centres(
         grid.width, grid.height, (west, north + shift), (east, south + shift), crs
     )
@@ -154,13 +153,21 @@ def _fitted_grid(grid: Grid, tags: Mapping[str, str], name: str) -> Grid:
     """AST_07 and L1B are UTM grids turned along the orbit, told only by a lattice of points."""
     if len(grid.gcps) < 4:
         raise lacking(name, "geolocation")
-    points, own = np.array(grid.gcps), spatial_reference(grid.crs or "EPSG:4326")
+    points = np.array(grid.gcps)
+    stated = [value for key, value in tags.items() if key.startswith("UTMZONECODE")]
+    zones = numbers(stated, name, "UTM zone")  # negative in the south
+    # GDAL projects the points into that zone, but some builds then do not say so.
+    in_metres = zones and abs(points[:, 0]).max() > 360
+    own = spatial_reference(grid.crs or (_utm(zones[0], name) if in_metres else "EPSG:4326"))
     to_degrees = osr.CoordinateTransformation(own, spatial_reference("EPSG:4326"))
     longitude, latitude = projected(points[[len(points) // 2], :2], to_degrees)[0]
-    stated = [value for key, value in tags.items() if key.startswith("UTMZONECODE")]
-    zone = abs(numbers([*stated, (longitude + 180) % 360 // 6 + 1][:1], name, "UTM zone")[0])
-    crs = epsg_crs((32700 if latitude < 0 else 32600) + int(zone), name)
+    zone = zones[0] if zones else (longitude + 180) % 360 // 6 + 1
+    crs = _utm(np.copysign(zone, latitude), name)
     on_map = projected(points[:, :2], osr.CoordinateTransformation(own, spatial_reference(crs)))
     pixels = np.column_stack([np.ones(len(points)), points[:, 3:]])
     fitted = np.linalg.lstsq(pixels, on_map, rcond=None)[0]
     return Grid(grid.width, grid.height, tuple(fitted.T.ravel().tolist()), crs)
+
+
+def _utm(zone: float, name: str) -> str:
+    return epsg_crs((32700 if zone < 0 else 32600) + abs(int(zone)), name)

@@ -1,4 +1,4 @@
-"""Alteration mapping against plain PCA on workload A."""
+"""Alteration mapping, with its composite, anomalies and leads, against PCA on workload A."""
 
 from __future__ import annotations
 
@@ -17,19 +17,19 @@ def plain_pca(inputs: list[Path], folder: Path) -> None:
     pca(inputs, folder / "components.tif")
 
 
-def composite_and_anomalies(inputs: list[Path], folder: Path) -> None:
-    anomalies = Anomalies(folder / "anomalies.tif")
+def default_outputs(inputs: list[Path], folder: Path) -> None:
+    anomalies = Anomalies(folder / "anomalies.tif", patches=200)
     alteration(inputs, folder / "composite.tif", sensor="Landsat OLI", anomalies=anomalies)
 
 
-def main(repeats: int = 3) -> None:
+def main() -> None:
     FOLDER.mkdir(exist_ok=True)
     inputs = WORKLOADS["A"].make(FOLDER)
     contenders = {
         "PCA": partial(plain_pca, inputs),
-        "alteration": partial(composite_and_anomalies, inputs),
+        "alteration": partial(default_outputs, inputs),
     }
-    compare("Workload A", contenders, repeats)
+    compare("Workload A", contenders)
 
 
 if __name__ == "__main__":

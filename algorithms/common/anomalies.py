@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from importlib.util import find_spec
 
 from ...core.errors import PcaError
 from ...core.methods.alteration.cover import VEGETATION_NDVI, WATER_MNDWI
@@ -125,9 +124,6 @@ def read(call: Call) -> Anomalies:
     except ValueError:
         raise PcaError(f'THRESHOLDS is "{text}": write three numbers like 2, 2.5, 3.') from None
     outlined = call.parameters.get("POLYGONS") or {"REPORT", "FIGURES"} & set(call.destinations)
-    if outlined and not find_spec("scipy"):
-        call.run.feedback.warn(tr("This QGIS has no scipy, so no leads are outlined."))
-        outlined = False
     return Anomalies(
         call.destinations.get("ANOMALIES"),
         "" if score == AUTO else score,
@@ -142,5 +138,5 @@ def present(call: Call, result: AlterationMap, subject: str) -> None:
     if result.anomalies:
         title = imagery.title(call, tr("{} anomalies").format(subject))
         call.present("ANOMALIES", alteration_styles.anomalies(result), title)
-    if call.parameters.get("POLYGONS") and find_spec("scipy"):
+    if call.parameters.get("POLYGONS"):
         leads.write(call, result, imagery.title(call, tr("{} leads").format(subject)))

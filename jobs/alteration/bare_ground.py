@@ -132,7 +132,7 @@ def survey_ground(engine: Engine, recipe: Recipe, masking: Masking) -> Ground:
         )
     for warning in warnings:
         engine.run.feedback.warn(warning)
-    statistics = (exposed, found.moments, found.preview, bare, *covered)
+    statistics = (exposed, found.moments, found.preview, bare, covered[0], covered[1])
     return Ground(passbands, calibration, tests, *statistics, tuple(notes), tuple(warnings))
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...core.methods.alteration import evidence as rows
 from ...core.methods.alteration.anomalies import STRENGTHS, Marked
-from ...raster.engine.outlines import Patch, Patches, Pieces
+from ...raster.engine.outlines import Found, Patch, Patches
 from ...raster.geometry.degrees import longitude_latitude
 from ...raster.geometry.grid import Grid, Window
 from ...raster.geometry.pixel_area import PixelAreas
@@ -67,14 +67,14 @@ class LeadFinder:
         self._areas = PixelAreas.of(grid)
         self._patches = [Patches(wanted.patches, strength, wanted.min_patch) for _ in findings]
 
-    def pieces(self, window: Window, found: Sequence[Marked]) -> list[Pieces | None]:
+    def pieces(self, window: Window, found: Sequence[Marked]) -> list[Found | None]:
         """Safe on any thread."""
         return [
             self._pieces(patches, window, marked) if marked.columns.size else None
             for patches, marked in zip(self._patches, found)
         ]
 
-    def add(self, pieces: Sequence[Pieces | None]) -> None:
+    def add(self, pieces: Sequence[Found | None]) -> None:
         for patches, its in zip(self._patches, pieces):
             if its:
                 patches.add(its)
@@ -90,13 +90,13 @@ class LeadFinder:
             for (n, rank), place in zip(kept, longitude_latitude(self._grid, peaks).tolist())
         ]
 
-    def _pieces(self, patches: Patches, window: Window, marked: Marked) -> Pieces:
-        mask = np.zeros(window.shape, bool)
-        mask.ravel()[marked.columns] = True
+    def _pieces(self, patches: Patches, window: Window, marked: Marked) -> Found:
         areas = np.full(marked.columns.size, self._areas.uniform or 0 if self._areas else 0, "f")
         if self._areas and not self._areas.uniform:
-            areas[:] = self._areas.within(window)[mask]
-        return patches.pieces(window, mask, np.vstack([marked.evidence, areas, marked.values]))
+            areas[:] = self._areas.within(window)[np.divmod(marked.columns, window.width)]
+        return patches.pieces_at(
+            window, marked.columns, np.vstack([marked.evidence, areas, marked.values])
+        )
 
     def _lead(self, scored: TargetScores, rank: int, patch: Patch, place: Sequence[float]) -> Lead:
         mean, peak = patch.sums / patch.pixel_count, float(patch.peak[rows.SCORE])

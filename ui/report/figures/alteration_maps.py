@@ -121,7 +121,8 @@ def _label(axes: Axes, frame: MapFrame, leads: Sequence[Lead], points_per_pixel:
         axes.plot(*np.column_stack([peak, at]), color="black", lw=0.7)
         box = {"boxstyle": "square,pad=0.15", "fc": shades(lead.target)[0], "lw": 0.5}
         axes.text(
-            *at,
+            at[0],
+            at[1],
             lead.name,
             size=7.5,
             weight="bold",

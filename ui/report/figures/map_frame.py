@@ -135,7 +135,9 @@ def _north_arrow(axes: Axes, north: np.ndarray) -> None:
     for sign, colour in ((-1, "black"), (1, "white")):
         corners = [0.5 * up, sign * 0.45 * side - 1.3 * up, -0.9 * up]
         area.add_artist(Polygon(middle + corners, fc=colour, ec="black", lw=0.6))
-    area.add_artist(Text(*(middle + up), "N", size=8, ha="center", va="center"))
+    area.add_artist(
+        Text(middle[0] + up[0], middle[1] + up[1], "N", size=8, ha="center", va="center")
+    )
     box = AnchoredOffsetbox("upper right", pad=0.1, child=area)
     box.patch.set(alpha=0.85, linewidth=0)
     axes.add_artist(box)

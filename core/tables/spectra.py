@@ -83,7 +83,8 @@ def spectra_of(sheet: Sheet, source: str) -> Spectra:
             f"{source} holds no spectra: give a column of wavelengths and a column per spectrum."
         )
     along_header = wavelengths_in(sheet.names) or _band_fields(sheet.names)
-    if along_header:
+    # A spectrum's own name may look like a wavelength: a sample number, or a grain size.
+    if along_header and not any(names_an_axis(sheet.names[field]) for field in numeric):
         spectra = _one_per_row(sheet, along_header)
     else:
         spectra = _one_per_column(sheet, numeric, source)
@@ -100,8 +101,7 @@ def _band_fields(names: Sequence[str]) -> dict[int, float]:
             found[field] = float(in_nanometres(np.array([float(stated[0])]), stated[1])[0])
         elif _BAND_FIELD.fullmatch(name):
             found[field] = np.nan
-    # A spectrum's name may hold a length too: its grain size.
-    return found if len(found) >= 2 and not any(map(names_an_axis, names)) else {}
+    return found if len(found) >= 2 else {}
 
 
 def _one_per_row(sheet: Sheet, channels: dict[int, float]) -> Spectra:

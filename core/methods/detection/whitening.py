@@ -12,7 +12,7 @@ from ...statistics.pieces import pieces
 from ...statistics.pixels import Pixels
 
 _EMPTY_EIGENVALUE = 1e-12  # of the largest: rounding error, which whitening would magnify
-_PIECE_VALUES = 1 << 18
+_PIECE_VALUES = 1 << 17
 _TRIANGLE_ROWS = 48
 
 
@@ -54,7 +54,9 @@ class Measure:
             for part in pieces(count, bands, _PIECE_VALUES):
                 if not pixels.valid[part].any():
                     continue
-                piece = (pixels.stored[:, part] - origin).astype("float32", copy=False)
+                piece = pixels.stored[:, part].astype(origin.dtype)
+                piece -= origin
+                piece = piece.astype("float32", copy=False)
                 features[:, part] = product(linear, piece)
                 for top in range(0, len(triangle), _TRIANGLE_ROWS):
                     white = product(triangle[top : top + _TRIANGLE_ROWS, top:], piece[top:])

@@ -14,6 +14,7 @@ from ..bands.wavelengths import SHORTEST_NM, in_nanometres, wavelength_in
 from ..errors import PcaError
 from .cells import blank_fill, numeric_share, read_numbers, without_units
 from .fields import names_an_axis, no_measurement, wavelengths_in
+from .numbers import is_number
 from .sheet import Sheet, distinct_names, is_default_name, text_of
 
 _NAME_FIELDS = ("name", "material", "mineral", "class", "label", "spectrum", "sample", "pick", "id")
@@ -74,7 +75,7 @@ class Spectra:
 
 def spectra_of(sheet: Sheet, source: str) -> Spectra:
     """Spectra run along the wavelengths or band names, be they a column or the header."""
-    sheet = without_units(sheet)
+    sheet = without_units(_with_first_row(sheet))
     numeric = [
         field for field, cells in enumerate(sheet.columns) if (numeric_share(cells) or 0) >= 0.5
     ]
@@ -88,8 +89,24 @@ def spectra_of(sheet: Sheet, source: str) -> Spectra:
         spectra = _one_per_row(sheet, along_header)
     else:
         spectra = _one_per_column(sheet, numeric, source)
-    blank_fill(spectra.values, None, True)
+    blank_fill(spectra.values, (), True)
     return replace(spectra, names=distinct_names(spectra.names), source=source)
+
+
+def _with_first_row(sheet: Sheet) -> Sheet:
+    """A header of numbers alone is the first channel, unless they are all wavelengths."""
+    if not all(map(is_number, sheet.names)) or len(wavelengths_in(sheet.names)) == len(sheet.names):
+        return sheet
+    columns = [[name, *cells] for name, cells in zip(sheet.names, sheet.columns)]
+    return Sheet(distinct_names([""] * len(columns)), columns, sheet.source)
+
+
+def _numbers(sheet: Sheet, fields: Sequence[int]) -> np.ndarray:
+    try:
+        return read_numbers(sheet, fields)
+    except PcaError as error:  # its advice names parameters that only tables of samples have
+        fault = str(error).rpartition(": ")[0]
+        raise PcaError(f"{fault}: write it as a plain number such as 0.25, or empty it.") from None
 
 
 def _band_fields(names: Sequence[str]) -> dict[int, float]:
@@ -113,7 +130,7 @@ def _one_per_row(sheet: Sheet, channels: dict[int, float]) -> Spectra:
     nm = np.array(list(channels.values()))
     return Spectra(
         names,
-        read_numbers(sheet, list(channels)).T,
+        _numbers(sheet, list(channels)).T,
         nm if np.isfinite(nm).all() else None,
         [sheet.names[field] for field in channels],
     )
@@ -122,11 +139,11 @@ def _one_per_row(sheet: Sheet, channels: dict[int, float]) -> Spectra:
 def _one_per_column(sheet: Sheet, numeric: Sequence[int], source: str) -> Spectra:
     counters = [at for at, name in enumerate(sheet.names) if _BAND_COUNTER.fullmatch(name)]
     numeric = [field for field in numeric if field not in counters] or numeric
-    table = dict(zip(numeric, read_numbers(sheet, numeric)))
+    table = dict(zip(numeric, _numbers(sheet, numeric)))
     axes = [field for field in numeric if names_an_axis(sheet.names[field])]
     if not axes:
         first = [*counters, numeric[0]]
-        table |= {at: read_numbers(sheet, [at])[0] for at in first if _is_numeric(sheet, at)}
+        table |= {at: _numbers(sheet, [at])[0] for at in first if _is_numeric(sheet, at)}
         axes = [at for at in first if at in table and _looks_like_wavelengths(table[at])][:1]
         axes = axes if set(numeric) - set(axes) else []
     # Two more names, since `no_measurement` spares everything where it would leave fewer.

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import os
 import re
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Union
@@ -20,7 +21,7 @@ from ...core.tables.sheet import Sheet, distinct_names, is_default_name, sheet_o
 from ...core.tables.spectra import Spectra, spectra_of
 from ...raster.gdal_calls import gdal_errors
 from ...raster.write.staging import PathLike
-from .delimited import SUFFIXES, read_delimited
+from .delimited import MAX_BYTES, SUFFIXES, read_delimited
 
 SpectraLike = Union[Spectra, str, "os.PathLike[str]"]
 FILE_FILTER = "Spectra (*.csv *.tsv *.txt *.sli *.xlsx *.ods *.gpkg)"
@@ -31,6 +32,7 @@ _ENTRY = re.compile(r"^\s*([\w ]+?)\s*=\s*(?:\{(.*?)\}|([^\n]*))", re.MULTILINE 
 # The USGS libraries keep these among their spectra.
 _NOT_A_SPECTRUM = re.compile(r"error ?bars|wavelengths\b|resolution\b|bandpass\b", re.IGNORECASE)
 _LARGEST_VALUE = 1e30
+_PLOT_FILE, _PLOT_COLUMN = "ENVI ASCII Plot File", re.compile(r"Column \d+: (.*?)(?:~~.*)?$")
 
 
 def read_spectra(spectra: SpectraLike) -> Spectra:
@@ -46,7 +48,7 @@ def read_spectra(spectra: SpectraLike) -> Spectra:
     suffix = path.suffix.lower()
     if suffix in (*_LIBRARY_SUFFIXES, ".hdr"):
         return _library(*_library_files(path))
-    sheet = read_delimited(path) if suffix in SUFFIXES else _sheet_by_gdal(path)
+    sheet = _text_sheet(path) if suffix in SUFFIXES else _sheet_by_gdal(path)
     return spectra_of(sheet, path.name)
 
 
@@ -108,6 +110,16 @@ def _library(path: Path, header_path: Path) -> Spectra:
 
 def _numbers(listed: str, count: int) -> np.ndarray:
     return np.array(listed.replace(",", " ").split(), float).reshape(count)
+
+
+def _text_sheet(path: Path) -> Sheet:
+    """ENVI saves a plot with a line for each column's name, above the columns."""
+    with suppress(OSError), path.open(encoding="utf-8-sig", errors="replace") as file:
+        if file.readline(len(_PLOT_FILE)) == _PLOT_FILE:
+            lines = file.read(MAX_BYTES).splitlines()[1:]
+            names = [found[1] for found in map(_PLOT_COLUMN.match, lines) if found]
+            return sheet_of_rows([names, *map(str.split, lines[len(names) :])], os.fspath(path))
+    return read_delimited(path)
 
 
 def _sheet_by_gdal(path: PathLike) -> Sheet:

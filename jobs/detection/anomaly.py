@@ -170,7 +170,8 @@ def _write(
 
 
 def _described(engine: Engine, model: Model, found: np.ndarray, method: str) -> list[Place]:
-    scene, oddness, places = engine.scene, Oddness(model.moments), []
+    scene, oddness = engine.scene, Oddness(model.moments)
+    places: list[Place] = []
     points = scene.grid.to_map(found[:, :0:-1] + 0.5) if len(found) else ()
     offsets = surroundings.ring(1)
     reach = int(offsets.max()) if method == LOCAL else 0

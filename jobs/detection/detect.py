@@ -116,8 +116,8 @@ def detect(
                     replace(its, thresholds=np.full(len(its.rows), threshold)) for its in matchers
                 ]
             stage("write")
-            found, rasters = _write(engine, model, references, matchers, wanted, best)
-    return Detection(references, matchers, found, *rasters, model, preview, scene.grid)
+            found, (scores, numbers) = _write(engine, model, references, matchers, wanted, best)
+    return Detection(references, matchers, found, scores, numbers, model, preview, scene.grid)
 
 
 def _check_sources(

@@ -26,6 +26,8 @@ TABLES = {
     "soil,9,.3,.35,.4,.45\n",
     "band names across": "cover,B4,B3,B2,B1\ngrass,.5,.15,.2,.1\nsoil,.45,.4,.35,.3\n",
     "band names down": "band,grass,soil\nB04,.5,.45\nB01,.1,.3\nB02,.2,.35\nB03,.15,.4\n",
+    "a plot saved by ENVI": "ENVI ASCII Plot File [Mon Jan 04]\nColumn 1: X Axis\n"
+    "Column 2: grass~~1\nColumn 3: soil~~2\n" + COLUMNS.replace(",", "   "),
     "by position": "grass,soil\n.1,.3\n.2,.35\n.15,.4\n.5,.45\n",
 }
 
@@ -36,6 +38,12 @@ def test_every_layout_gives_the_same_spectra(layout, tmp_path):
     spectra = read_spectra(tmp_path / "s.csv")
     assert list(spectra.names) == ["grass", "soil"]
     np.testing.assert_allclose(spectra.on(BANDS), VALUES)
+
+
+@pytest.mark.parametrize("header", ["", "nm,1001,1002\n", "Name: a sample\n\n"])
+def test_numbers_in_the_first_row_are_not_misread(header, tmp_path):
+    (tmp_path / "s.txt").write_text(header + COLUMNS)
+    np.testing.assert_allclose(read_spectra(tmp_path / "s.txt").on(BANDS), VALUES)
 
 
 @pytest.mark.parametrize("suffix", ["gpkg", "xlsx"])

@@ -41,7 +41,7 @@ def anomaly_map(result: AnomalyResult) -> Picture:
         shown = show_image(score, result.highest.image[0], "Score", "magma", anomaly_range(result))
         figure.colorbar(shown, ax=score, shrink=0.7, extend="both")
         for number, place in enumerate(marked, 1):
-            _mark(score, result.highest, place.column, place.row, str(number), SKY)
+            _mark(score, result.highest, (place.column, place.row), str(number), SKY)
         frame.draw(score, coordinates=False)
 
     caption = f"The scene, and its scores with the top places numbered. {frame.description}"
@@ -58,8 +58,8 @@ def place_spectra(result: AnomalyResult) -> Picture:
             strong = np.abs(place.departure) >= np.abs(place.departure).max() / 2
             axis.line(axes, place.usual, color=GREY, label=usual)
             axis.line(axes, place.spectrum, color=BLUE, label="Pixel")
-            dots = {"color": VERMILION, "markersize": 4, "label": "Oddest bands"}
-            axes.plot(axis.x[strong], place.spectrum[strong], "o", **dots)
+            dots = axis.x[strong], place.spectrum[strong]
+            axes.plot(*dots, "o", color=VERMILION, markersize=4, label="Oddest bands")
             axis.label(axes, 30)
             axes.set_title(f"Place {number}")
         _legend(figure)
@@ -83,7 +83,7 @@ def best_map(result: Detection, rows: Sequence[int]) -> Picture:
         shown = show_image(best, preview.image[0], "Best match", limits=(-0.5, len(colours) + 0.5))
         shown.set_cmap(ListedColormap([_NONE, *colours]))
         for row in listed:
-            _mark(best, preview, *result.found.top_places[row], str(row + 1), "black")
+            _mark(best, preview, result.found.top_places[row], str(row + 1), "black")
         frame.draw(best, coordinates=False)
         keys = [Patch(color=colours[row], label=_label(result, row)) for row in listed]
         keys.append(Patch(facecolor=_NONE, edgecolor=GREY, label="None"))
@@ -144,8 +144,8 @@ def _show_scene(axes: Axes, result: AnomalyResult | Detection, model: Model) -> 
     MapFrame(result.grid, result.preview).draw(axes)
 
 
-def _mark(axes: Axes, preview: Preview, column: int, row: int, text: str, colour: str) -> None:
-    at = (np.array([column, row]) - preview.extent[:2]) / preview.step
+def _mark(axes: Axes, preview: Preview, pixel: Sequence[int], text: str, colour: str) -> None:
+    at = (np.array(pixel) - preview.extent[:2]) / preview.step
     axes.plot(*at, "o", markersize=9, markerfacecolor="none", markeredgecolor=colour)
     label = axes.annotate(text, at, (5, 4), textcoords="offset points", color=colour, size=8)
     label.set(clip_on=True, in_layout=False)

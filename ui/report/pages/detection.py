@@ -78,7 +78,12 @@ def detection_page(result: Detection) -> Page:
         "among them takes the same name.",
         "note",
     )
-    where = [Text(lead, "lead"), best_map(result, rows), _materials(result, rows), caution]
+    where: list[Item] = [
+        Text(lead, "lead"),
+        best_map(result, rows),
+        _materials(result, rows),
+        caution,
+    ]
     facts = [("References", f"{len(names)}, from {result.references.source}")]
     for matcher in result.matchers:
         nm = [model.bands[index].wavelength_nm or np.nan for index in matcher.bands]

@@ -20,7 +20,8 @@ from .jobs.alteration.bare_ground import Masking
 from .jobs.alteration.crosta import alteration, crosta
 from .jobs.alteration.target_scores import Anomalies
 from .jobs.apply import apply
-from .jobs.change.change import ChangeOutputs, change
+from .jobs.change.change import change
+from .jobs.change.outputs import ChangeOutputs
 from .jobs.classify.classify import classify
 from .jobs.common.csv_tables import write_contributions, write_matrices
 from .jobs.common.extract import Result

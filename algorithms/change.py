@@ -5,33 +5,37 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from qgis.core import QgsProcessingOutputNumber
-
 from ..core.methods.change.components import METHODS
-from ..jobs.change.change import ChangeOutputs, change
+from ..core.methods.change.kinds import MOST_KINDS
+from ..jobs.change.change import change
 from ..raster.read.imagery import Imagery
-from ..ui import change_styles, styles
-from ..ui.report.pages.change import change_page
 from ..ui.translation import tr
-from .common import imagery, outputs, reports
+from .common import change_outputs, imagery, labels, outputs
 from .common import parameters as p
 from .common.base import CHANGE, Algorithm, Declaration
 from .common.call import Call
 
+_POLYGON_COUNT = 20_000
+
 
 class ChangeDetection(Algorithm):
-    PAGE = "change"
     ID = "change"
     TITLE = tr("Change detection")
     GROUP = CHANGE
-    TAGS = tr("change detection, IR-MAD, MAD, selective, stacked, multitemporal, difference")
+    PAGE = "change"
+    LAYERS = ("CHANGE", "POLYGONS", "KINDS", "MAGNITUDE", "OUTPUT", "NORMALIZED")
+    TAGS = tr(
+        "change detection, IR-MAD, MAD, selective, stacked, multitemporal, difference, "
+        "normalization, accuracy, kappa"
+    )
     HELP = tr(
-        "Finds what changed between two dates. They may differ in sensor, grid, gain and offset: "
-        "bands are paired by wavelength, and what is the same all over the scene is not change. "
-        "More than half of the ground must be unchanged. Clouds count as change unless masked."
-        "\n\nThe mask is 1 where the magnitude passes the threshold. Unchanged ground has a "
-        "magnitude of about 1. Colours in the components tell kinds of change apart, and the "
-        "report says which bands drive each."
+        "Finds what changed between two dates. They may differ in sensor, grid, gain and offset, "
+        "and lie a few pixels apart. What is the same all over the scene is not change. Clouds "
+        "count as change unless they are masked.\n\n"
+        "The map is 1 where the magnitude passes the threshold. Unchanged ground has a magnitude "
+        "of about 1. The kinds tell changed pixels apart by how they changed, and the report gives "
+        "the area and the spectra of each.\n\n"
+        "Stable ground helps across seasons, and is needed if more than half of the scene changed."
     )
 
     def declare(self) -> Iterator[Declaration]:
@@ -39,74 +43,45 @@ class ChangeDetection(Algorithm):
         yield p.rasters("BEFORE", tr("Before"), rasters_help.format(tr("earlier")))
         yield p.rasters("AFTER", tr("After"), rasters_help.format(tr("later")))
         yield from _decision()
-        bands_help = tr(
-            "Positions, names or wavelengths in BEFORE; their partners in AFTER are found. Empty: "
-            "every reflective band that has a partner."
-        )
-        yield from (p.explained(imagery.bands(), bands_help), imagery.area())
+        area_help = tr("Polygons in any CRS. Pixels outside them are nodata on the map.")
+        yield p.explained(imagery.area(), area_help)
+        yield from _known_ground()
         yield from map(p.advanced, _options())
-        yield from imagery.reading_options(ndvi=False)
-        yield from (*outputs.format_options(), outputs.components(), *_rasters())
-        yield from (outputs.model_output(), *reports.report(), *reports.tables())
-        for name, label in (
-            ("THRESHOLD_USED", tr("Threshold used")),
-            ("CHANGED_PIXELS", tr("Changed pixels")),
-            ("CHANGED_PERCENT", tr("Changed share of the pixels compared (%)")),
-            ("CHANGED_KM2", tr("Changed area (square kilometres)")),
-        ):
-            yield QgsProcessingOutputNumber(name, label)
+        clip_help = tr("Crops the rasters to AREA and MASK. Pixels outside are nodata either way.")
+        for option in imagery.reading_options(ndvi=False):
+            yield p.explained(option, clip_help) if option.name() == "CLIP" else option
+        yield from (*outputs.format_options(), *change_outputs.declare())
 
     def execute(self, call: Call) -> dict[str, Any]:
-        reports.claim(call)
-        wanted = call.destinations
+        change_outputs.claim(call)
+        count = call.integer("KIND_COUNT")
         result = change(
             imagery.read(call, "BEFORE"),
-            Imagery(call.rasters("AFTER"), bands=call.text("AFTER_BANDS")),
-            ChangeOutputs(
-                components=wanted.get("OUTPUT"),
-                magnitude=wanted.get("MAGNITUDE"),
-                change=wanted.get("CHANGE"),
-                model=wanted.get("MODEL"),
-                creation_options=outputs.read_creation_options(call),
-                compress=call.flag("COMPRESS"),
+            Imagery(
+                call.rasters("AFTER"),
+                bands=call.text("AFTER_BANDS"),
+                sensor=call.text("AFTER_SENSOR"),
             ),
+            change_outputs.read(call),
             method=call.text("METHOD"),
             threshold=call.number("THRESHOLD"),
             min_patch=call.integer("MIN_PATCH"),
             smooth=call.flag("SMOOTH"),
+            align=call.flag("ALIGN"),
+            stable=call.area("STABLE"),
+            samples=call.area("SAMPLES"),
+            samples_field=call.text("SAMPLES_FIELD"),
+            truth=labels.read(call, "TRUTH"),
+            truth_field=call.text("TRUTH_FIELD"),
+            kind_count=count if count or "KIND_TABLE" in call.destinations else None,
+            polygon_count=call.integer("POLYGON_COUNT") if call.parameters.get("POLYGONS") else 0,
             run=call.run,
         )
-        reports.write(call, lambda: change_page(result), result.model)
-
-        def present(name: str, style: str, what: str) -> None:
-            if name in wanted:
-                call.present(name, style, imagery.title(call, what, "AFTER"))
-
-        if result.components:
-            style = change_styles.components(result.components, result)
-            present("OUTPUT", style, tr("{} components").format(result.model.method))
-        ramp = styles.ramp(change_styles.magnitude_entries(result))
-        present("MAGNITUDE", ramp, tr("change magnitude"))
-        present("CHANGE", change_styles.mask(), tr("change"))
-        return {
-            "THRESHOLD_USED": result.threshold,
-            "CHANGED_PIXELS": result.tally.changed,
-            "CHANGED_PERCENT": result.tally.percent,
-            "CHANGED_KM2": result.changed_km2,
-        }
+        return change_outputs.present(call, result)
 
 
 def _decision() -> list[p.Parameter]:
     return [
-        p.choice(
-            "METHOD",
-            tr("Method"),
-            tr(
-                "IR-MAD is the most accurate. Stacked PCA also shows what stayed the same. "
-                "Selective PCA gives one change image per band."
-            ),
-            METHODS,
-        ),
         p.number(
             "THRESHOLD",
             tr("Threshold on the magnitude (empty: automatic)"),
@@ -122,12 +97,65 @@ def _decision() -> list[p.Parameter]:
     ]
 
 
-def _options() -> list[p.Parameter]:
+def _known_ground() -> list[p.Parameter]:
+    polygons = p.SourceType.TypeVectorPolygon
+    label_help = tr('Labels are 1 and 0, or "change" and "no change".')
+    samples = p.features(
+        "SAMPLES",
+        tr("Samples of change and no change, to set the threshold"),
+        tr("A few polygons of each, in place of THRESHOLD.") + f" {label_help}",
+        polygons,
+        optional=True,
+    )
     return [
+        p.features(
+            "STABLE",
+            tr("Ground known to be stable"),
+            tr(
+                "Polygons where nothing that matters changed. They show how ground differs between "
+                "the dates without changing. The whole scene is still mapped."
+            ),
+            polygons,
+            optional=True,
+        ),
+        labels.layer(
+            "TRUTH",
+            tr("Known change, to measure accuracy"),
+            tr("A raster, polygons or points. They do not affect the map.") + f" {label_help}",
+        ),
+        labels.field("TRUTH"),
+        p.advanced(samples),
+        labels.field("SAMPLES"),
+    ]
+
+
+def _options() -> list[p.Parameter]:
+    bands_help = tr(
+        "Positions, names or wavelengths in BEFORE; their partners in AFTER are found. Empty: "
+        "every reflective band that has a partner."
+    )
+    return [
+        p.choice(
+            "METHOD",
+            tr("Method"),
+            tr(
+                "IR-MAD is the most accurate. Stacked PCA also shows what stayed the same. "
+                "Selective PCA gives one change image per band."
+            ),
+            METHODS,
+        ),
+        p.explained(imagery.bands(), bands_help),
         p.text(
             "AFTER_BANDS",
             tr("Bands of the later date, in the order of BANDS"),
             tr("Pairs the bands by hand. Empty: by wavelength, else by name, else by position."),
+        ),
+        imagery.sensor("AFTER_SENSOR", tr("Sensor of the later date, if it is another")),
+        p.flag(
+            "ALIGN",
+            tr("Remove a shift between the dates"),
+            tr("Moves the later date onto the earlier one, by up to 12 pixels."),
+            default=True,
         ),
         p.flag(
             "SMOOTH",
@@ -135,15 +163,16 @@ def _options() -> list[p.Parameter]:
             tr("Averages weak change over 3 x 3 pixels, which removes most speckle."),
             default=True,
         ),
-    ]
-
-
-def _rasters() -> list[p.Parameter]:
-    return [
-        p.raster_output(
-            "MAGNITUDE",
-            tr("Magnitude"),
-            tr("How far each pixel is from no change, in units of the noise of unchanged ground."),
+        p.integer(
+            "KIND_COUNT",
+            tr("Kinds of change (0: automatic)"),
+            tr("Up to {}. 0: as many as clearly differ, up to six.").format(MOST_KINDS),
         ),
-        p.raster_output("CHANGE", tr("Change"), tr("1: changed. 0: not changed. 255: no data.")),
+        p.integer(
+            "POLYGON_COUNT",
+            tr("Most polygons to write"),
+            tr("POLYGONS holds up to this many patches, the largest first."),
+            _POLYGON_COUNT,
+            1,
+        ),
     ]

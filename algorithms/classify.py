@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -16,7 +15,7 @@ from ..ui import styles
 from ..ui.report.figures.classify import CONFIDENCE_RANGE
 from ..ui.report.pages.classify import classification_page
 from ..ui.translation import tr
-from .common import imagery, outputs, reports
+from .common import imagery, labels, outputs, reports
 from .common import parameters as p
 from .common.base import HYPERSPECTRAL, Algorithm, Declaration
 from .common.call import Call
@@ -28,6 +27,7 @@ class Classify(Algorithm):
     PAGE = "classification"
     ID = "classify"
     TITLE = tr("Unsupervised classification (ICA mixture)")
+    LAYERS = ("OUTPUT", "CONFIDENCE")
     GROUP = HYPERSPECTRAL
     TAGS = tr("cluster, land cover, k-means, isodata, mixture model, confusion matrix, kappa")
     HELP = tr(
@@ -36,8 +36,8 @@ class Classify(Algorithm):
         "Each class is modelled as a mixture of independent sources that need not be Gaussian. A "
         "pixel's neighbours count as evidence, as far as the scene's classes form patches.\n\n"
         "Classes are numbered from the largest down. Name them from their mean spectra in the "
-        "report. Given a raster of known classes, the report also has the confusion matrix, "
-        "overall accuracy and kappa."
+        "report. Given known classes, the report also has the confusion matrix, kappa and area "
+        "estimates. Apply the saved model to give another scene the same classes."
     )
 
     def declare(self) -> Iterator[Declaration]:
@@ -50,11 +50,15 @@ class Classify(Algorithm):
             2,
         )
         yield from (imagery.bands(), imagery.area())
-        yield p.optional_raster(
+        yield labels.layer(
             "TRUTH",
             tr("Known classes, to measure accuracy"),
-            tr("Whole numbers, with 0 or nodata where unlabelled. It does not affect the classes."),
+            tr(
+                "Labelled polygons or points, or a raster of whole numbers with 0 or nodata where "
+                "unlabelled. It does not affect the classes."
+            ),
         )
+        yield labels.field("TRUTH")
         yield from map(p.advanced, _options())
         yield from (*imagery.reading_options(), *outputs.format_options())
         yield p.raster_output(
@@ -68,8 +72,7 @@ class Classify(Algorithm):
         )
         yield from (outputs.model_output(), *reports.report())
         yield QgsProcessingOutputNumber("CLASS_COUNT", tr("Number of classes that hold pixels"))
-        yield QgsProcessingOutputNumber("ACCURACY", tr("Overall accuracy (%), given TRUTH"))
-        yield QgsProcessingOutputNumber("KAPPA", tr("Kappa, given TRUTH"))
+        yield from labels.accuracy_outputs()
 
     def execute(self, call: Call) -> dict[str, Any]:
         reports.claim(call)
@@ -78,7 +81,8 @@ class Classify(Algorithm):
             outputs.read(call, counted=False),
             classes=call.integer("CLASSES"),
             confidence=call.destinations.get("CONFIDENCE"),
-            truth=call.raster("TRUTH"),
+            truth=labels.read(call, "TRUTH"),
+            truth_field=call.text("TRUTH_FIELD"),
             components=call.integer("COMPONENTS"),
             context=call.flag("CONTEXT"),
             seed=call.integer("SEED"),
@@ -89,12 +93,8 @@ class Classify(Algorithm):
             call.present("OUTPUT", _class_style(result), imagery.title(call, tr("classes")))
         if "CONFIDENCE" in call.destinations:
             call.present("CONFIDENCE", _confidence_style(), imagery.title(call, tr("confidence")))
-        numbers: dict[str, Any] = {"CLASS_COUNT": int((result.map.sizes > 0).sum())}
-        if result.agreement:
-            kappa = result.agreement.kappa
-            numbers["ACCURACY"] = 100 * result.agreement.accuracy
-            numbers["KAPPA"] = None if math.isnan(kappa) else kappa
-        return numbers
+        filled = int((result.map.sizes > 0).sum())
+        return {"CLASS_COUNT": filled, **labels.accuracy(result.assessment)}
 
 
 def _options() -> list[p.Parameter]:

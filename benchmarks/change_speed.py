@@ -12,7 +12,7 @@ from osgeo import gdal
 from timing import FOLDER, compare
 from workloads import LANDSAT, TILED, WORKLOADS, Scene
 
-from raster_pca.jobs.change.change import ChangeOutputs, change
+from raster_pca.api import ChangeOutputs, change
 from raster_pca.jobs.pca import pca
 
 

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from ..core.colours import VERMILION
 from ..core.methods.change.magnitude import CERTAIN
-from ..jobs.change.change import ChangeResult
+from ..jobs.change.result import ChangeResult
 from ..raster.write.writer import WrittenRaster
 from . import styles
+from .change_kinds import described
 from .styles import Entry
 
 CHANGED, UNCHANGED = VERMILION, "#e4e4e4"
@@ -37,3 +38,8 @@ def magnitude_entries(result: ChangeResult) -> list[Entry]:
 def mask() -> str:
     """Unchanged ground is clear, so that the imagery below shows through."""
     return styles.classes([Entry(0, "No change", UNCHANGED, 0), Entry(1, "Change", CHANGED)])
+
+
+def kinds(result: ChangeResult) -> str:
+    entries = [Entry(its.kind.number, its.label, its.colour) for its in described(result)]
+    return styles.classes([Entry(0, "No change", UNCHANGED, 0), *entries])

@@ -13,6 +13,7 @@ from qgis.core import (
     QgsProcessingFeatureSource,
     QgsProcessingFeedback,
     QgsProcessingParameterFeatureSource,
+    QgsProcessingParameterMapLayer,
     QgsProcessingParameterRasterDestination,
     QgsProject,
     QgsProperty,
@@ -42,7 +43,8 @@ from .layers import (
 from .loading import when_loaded
 from .open_layers import OpenLayers
 
-_TAKE_LAYERS = RasterListParameter, RasterParameter, QgsProcessingParameterFeatureSource
+_TAKE_FEATURES = QgsProcessingParameterFeatureSource, QgsProcessingParameterMapLayer
+_TAKE_LAYERS = RasterListParameter, RasterParameter, *_TAKE_FEATURES
 
 
 class Call:
@@ -103,7 +105,7 @@ class Call:
     def vector_sources(self) -> list[str]:
         """The data source of every vector input."""
         inputs = self.algorithm.parameterDefinitions()
-        values = [self._value(each.name()) for each in inputs if each.type() == "source"]
+        values = [self._value(each.name()) for each in inputs if isinstance(each, _TAKE_FEATURES)]
         return [layer_path(value, self.context) for value in values if value is not None]
 
     def area(self, name: str) -> Area | None:

@@ -1,116 +1,35 @@
-"""Change between two dates: components, their magnitude, and a mask."""
+"""Change between two dates: components, their magnitude, a map, and its kinds."""
 
 from __future__ import annotations
 
-import math
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-
-import numpy as np
+from contextlib import ExitStack
+from dataclasses import replace
 
 from ...core.errors import PcaError
-from ...core.methods.change.components import IR_MAD, ChangeFit, check_method, fit_change
-from ...core.methods.change.magnitude import automatic_threshold
-from ...core.methods.change.no_change import MOST_ITERATIONS
-from ...core.model.linear import Model
-from ...core.statistics.pixels import Pixels
-from ...raster.engine.block import Block
+from ...core.methods.change.components import IR_MAD, check_method
+from ...core.methods.change.details import ChangeDetails
+from ...core.methods.change.kinds import check_kind_count
 from ...raster.engine.engine import Engine
-from ...raster.engine.kept_pixels import KeptPixels
-from ...raster.engine.preview import Preview
 from ...raster.engine.run import Run
-from ...raster.engine.sampling import sample
-from ...raster.engine.survey import survey
-from ...raster.geometry.pixel_area import pixel_area
+from ...raster.geometry.area import Area, AreaLike, AreaOnGrid
 from ...raster.read.imagery import Imagery, ImageryLike
-from ...raster.write.formats import claim_rasters, format_options
+from ...raster.read.scene import Scene
 from ...raster.write.origin import origin_of
-from ...raster.write.staging import PathLike
-from ...raster.write.writer import RasterSpec, WrittenRaster
+from ...raster.write.writer import RasterSpec
+from ..common.ground import Ground
+from ..common.known_classes import LabelsLike, check_field
 from ..common.logs import log_scene
-from ..common.models import with_history, write_model
-from ..common.outputs import COUNTS, Outputs, OutputsLike
-from . import change_mask
-from .change_mask import Tally
+from ..common.models import write_model
+from ..common.outputs import OutputsLike
+from .change_mask import NODATA, ChangeMask, smoothed, write_magnitude
+from .kinds import map_kinds
+from .known_change import KnownChange
+from .measure import fit_pair, measure
+from .outputs import ChangeOutputs
 from .pair import open_pair
-
-_SAMPLE_PIXELS = 50_000
-_SAMPLE_VALUES = 4 << 20
-_SUSPICIOUS_PERCENT = 25
-_LEAST_AGREEMENT = 0.5
-
-
-@dataclass(frozen=True)
-class ChangeOutputs:
-    """Where results go. Nothing is kept for a path that is None."""
-
-    components: PathLike | None = None
-    magnitude: PathLike | None = None
-    change: PathLike | None = None
-    model: PathLike | None = None
-    creation_options: Sequence[str] = ()
-    compress: bool = False
-
-    @classmethod
-    def of(cls, outputs: ChangeOutputs | OutputsLike) -> ChangeOutputs:
-        """A path, like the `raster` of `Outputs`, is for the change map."""
-        if isinstance(outputs, ChangeOutputs):
-            return outputs
-        given = Outputs.of(outputs, COUNTS)
-        return cls(None, None, given.raster, given.model, given.creation_options, given.compress)
-
-    @property
-    def options(self) -> list[str]:
-        return format_options(self.creation_options, self.compress)
-
-    def claim(self, run: Run) -> None:
-        rasters = self.components, self.magnitude, self.change
-        claim_rasters(run.files, rasters, self.options)
-        if self.model is not None:
-            run.files.claim(self.model)
-
-
-@dataclass(frozen=True)
-class ChangeResult:
-    fit: ChangeFit
-    preview: Preview  # of both dates' bands
-    components: WrittenRaster | None
-    magnitude: WrittenRaster  # of these two, only the previews last unless they were asked for
-    change: WrittenRaster
-    histogram: np.ndarray  # of the magnitude, in the bins of core.magnitude
-    threshold: float
-    automatic_threshold: float
-    tally: Tally
-    pixel_area: float | None  # square metres
-
-    @property
-    def model(self) -> Model:
-        return self.fit.model
-
-    @property
-    def changed_km2(self) -> float | None:
-        return self.pixel_area and self.tally.changed * self.pixel_area / 1e6
-
-    @property
-    def warnings(self) -> list[str]:
-        warnings = []
-        if self.fit.agreement < _LEAST_AGREEMENT:
-            warnings.append(
-                "The dates hardly agree even where they are taken to be unchanged (no band "
-                f"correlates above {self.fit.agreement:.2f}), so the result may mean little: check "
-                "for cloud, season and registration."
-            )
-        if self.tally.percent > _SUSPICIOUS_PERCENT:
-            warnings.append(
-                "So much is flagged that the dates may differ in season, cloud or registration. "
-                "The method needs more than half of the pixels to be unchanged: mask clouds, or "
-                "give stable ground as AREA."
-            )
-        if not all(found.converged for found in self.fit.no_change):
-            warnings.append(
-                f"The search for unchanged ground had not settled after {MOST_ITERATIONS} rounds."
-            )
-        return warnings
+from .registration import registered
+from .result import ChangeResult
+from .threshold import Threshold, automatic, check_threshold, from_samples
 
 
 def change(
@@ -122,92 +41,126 @@ def change(
     threshold: float | None = None,
     min_patch: int = 0,
     smooth: bool = True,
+    align: bool = True,
+    stable: AreaLike | None = None,
+    samples: LabelsLike | None = None,
+    samples_field: str = "",
+    truth: LabelsLike | None = None,
+    truth_field: str = "",
+    kind_count: int | None = None,
+    polygon_count: int = 0,
     run: Run | None = None,
 ) -> ChangeResult:
-    """Compare two dates. The area, mask, nodata and grid of `before` hold for both.
+    """Map what changed between two dates.
 
-    Bands listed for `after` are paired with those of `before` in the order given.
+    Parameters
+    ----------
+    before, after : the dates. The area, mask, nodata and grid of `before` hold for both. Bands
+        listed for `after` are paired with those of `before` in the order given.
+    outputs : a path or `Outputs` for the change map, or `ChangeOutputs` for more rasters.
+    method : "IR-MAD", "stacked PCA" or "selective PCA".
+    threshold : the magnitude above which a pixel has changed. None: automatic.
+    min_patch : patches of fewer pixels become no change.
+    smooth : average weak magnitudes over 3 x 3 pixels.
+    align : remove a measured shift from the later date.
+    stable : polygons of ground that is known not to have changed.
+    samples : features labelled change or no change, which set the threshold.
+    truth : a raster or features with such labels, which only score the map.
+    samples_field, truth_field : the fields that hold the labels, if that is not plain.
+    kind_count : how many kinds of change to tell apart. 0: as many as there are, up to six.
+        None: the same if `outputs.kinds` or polygons need them, and otherwise no kinds.
+    polygon_count : how many of the largest patches to outline.
+
+    Returns
+    -------
+    A `ChangeResult`, with `threshold`, `changed_km2`, `tally`, `shift`, `kinds`, `patches`,
+    `assessment` and `model` among its attributes.
     """
     outputs = ChangeOutputs.of(outputs)
     check_method(method)
-    if threshold is not None and not 0 <= threshold < math.inf:
-        raise PcaError(f"THRESHOLD is {threshold:g}: give a magnitude such as 2, or nothing.")
-    with run or Run() as run:
+    check_threshold(threshold, samples is not None)
+    check_kind_count(kind_count or 0)
+    check_field(samples, samples_field, "SAMPLES")
+    check_field(truth, truth_field, "TRUTH")
+    for name, count in (("MIN_PATCH", min_patch), ("POLYGON_COUNT", polygon_count)):
+        if count < 0:
+            raise PcaError(f"{name} is {count}: give 0 or a larger whole number.")
+    with_kinds = kind_count is not None or outputs.kinds is not None or polygon_count > 0
+    with run or Run() as run, ExitStack() as resources:
         outputs.claim(run)
         scene = open_pair(Imagery.of(before), Imagery.of(after), run)
-        log_scene(scene, run)
-        options = outputs.options
-        with Engine(scene, run, reread=True) as engine:
-            stage = run.stages(fit=6, measure=6, magnitude=2, mask=1)
-            stage("fit")
-            fit, preview = _fit(engine, method)
-            fit = replace(fit, model=with_history(fit.model, scene, run))
-            origin = origin_of(fit.model, scene)
-            stage("measure")
-            magnitudes, components = _measure(engine, fit, outputs)
-            if smooth:
-                magnitudes = change_mask.smoothed(engine, magnitudes)
-            spec = RasterSpec(
-                outputs.magnitude, ["Change magnitude"], origin=origin, options=options
+        scene, stable_ground = _with_stable(scene, stable, run)
+        sampled, known = (
+            None if its is None else resources.enter_context(KnownChange(its, field, scene, run, n))
+            for its, field, n in (
+                (samples, samples_field, "SAMPLES"),
+                (truth, truth_field, "TRUTH"),
             )
-            stage("magnitude")
-            magnitude, counts = change_mask.write_magnitude(engine, magnitudes, spec)
-            automatic = automatic_threshold(counts, fit.freedom, smooth)
-            threshold = automatic if threshold is None else threshold
-            spec = RasterSpec(
-                outputs.change, ["Change"], "uint8", change_mask.NODATA, origin, options
-            )
-            stage("mask")
-            mask, tally = change_mask.write_mask(engine, magnitudes, spec, threshold, min_patch)
-        details = {
-            **fit.model.details,
-            "change_components": [index + 1 for index in fit.ranked],
-            "iterations": fit.no_change[0].iterations,
-            "threshold": threshold,
-            "smoothed": smooth,
-            "min_patch": min_patch,
-            "changed_pixels": tally.changed,
-        }
-        fit = replace(fit, model=replace(fit.model, details=details))
-        write_model(fit.model, outputs.model, run)
-        area = pixel_area(scene.grid)
-        result = ChangeResult(
-            fit, preview, components, magnitude, mask, counts, threshold, automatic, tally, area
         )
+        stage = run.stages(fit=6, measure=6, magnitude=2, mask=1, kinds=5 * with_kinds)
+        scene, shift = registered(scene, align, run)
+        log_scene(scene, run)
+        engine = resources.enter_context(Engine(scene, run, reread=True))
+
+        stage("fit")
+        fit, preview = fit_pair(engine, method, stable_ground)
+        stage("measure")
+        unsmoothed, components, normalized = measure(engine, fit, outputs)
+        even = smoothed(engine, unsmoothed)
+        magnitudes = even if smooth else unsmoothed
+        origin, options = origin_of(fit.model, scene), outputs.options
+
+        stage("magnitude")
+        spec = RasterSpec(outputs.magnitude, ["Change magnitude"], origin=origin, options=options)
+        magnitude, counts = write_magnitude(engine, magnitudes, spec)
+        default = automatic(engine, fit, even, counts if smooth else None, stable_ground)
+        if sampled:
+            decision = from_samples(engine, magnitudes, sampled, default)
+        elif threshold is None:
+            decision = Threshold(default, default)
+        else:
+            decision = Threshold(threshold, default, given=True)
+        mask = ChangeMask(engine, magnitudes, decision.value, min_patch)
+
+        stage("mask")
+        spec = RasterSpec(outputs.change, ["Change"], "uint8", NODATA, origin, options)
+        written, tally, area, confusion = mask.write(spec, known)
+        details = replace(
+            ChangeDetails.of(fit.model),
+            threshold=decision.value,
+            smoothed=smooth,
+            min_patch=min_patch,
+            changed_pixels=int(tally.changed),
+            shift=shift.removed,
+        )
+        fit, unit = replace(fit, model=details.added_to(fit.model)), Ground(scene.grid).unit
+        result = ChangeResult(
+            *(fit, scene.grid, preview, shift, components, normalized, magnitude, counts),
+            *(decision, written, tally, area, unit),
+            truth_name=known.layer.name if known else "",
+            assessment=known.assessment(confusion, area, unit) if known else None,
+        )
+        if with_kinds:
+            stage("kinds")
+            spec = replace(spec, path=outputs.kinds, bands=["Kind of change"])
+            raster, kinds, patches = map_kinds(
+                engine, fit, mask, spec, kind_count or 0, polygon_count
+            )
+            result = replace(result, kind_map=raster, kinds=kinds, patches=patches)
+        write_model(fit.model, outputs.model, run)
         _log(result, run)
         return result
 
 
-def _fit(engine: Engine, method: str) -> tuple[ChangeFit, Preview]:
-    found, bands = survey(engine), engine.scene.bands
-    size = min(_SAMPLE_PIXELS, _SAMPLE_VALUES // len(bands))
-    values = found.preview.values
-    columns = np.flatnonzero(np.isfinite(values[0]))
-    if 2 * len(columns) < min(size, 2 * found.moments.count):  # scattered areas escape a preview
-        values = sample(engine, found.moments.count, size, 0)
-    else:
-        values = values.take(np.sort(np.random.default_rng(0).permutation(columns)[:size]), axis=1)
-    fit = fit_change(method, found.moments, values, bands, engine.run.check_cancelled)
-    return fit, found.preview
-
-
-def _measure(
-    engine: Engine, fit: ChangeFit, outputs: ChangeOutputs
-) -> tuple[KeptPixels, WrittenRaster | None]:
-    """One pass writes the components and keeps the magnitudes."""
-    magnitudes = engine.derived(lambda block: fit.measure(block.pixels, components=False)[1][None])
-    specs = []
-    if outputs.components is not None:
-        names, options = fit.model.component_names, outputs.options
-        origin = origin_of(fit.model, engine.scene)
-        specs.append(RasterSpec(outputs.components, names, origin=origin, options=options))
-
-    def compute(block: Block) -> list[np.ndarray]:
-        scores, length = fit.measure(block.pixels, components=bool(specs))
-        magnitudes.keep(block.window, Pixels.of(length[None], block.pixels.valid))
-        return [scores] if specs else []
-
-    return magnitudes, next(iter(engine.write(compute, specs)), None)
+def _with_stable(
+    scene: Scene, stable: AreaLike | None, run: Run
+) -> tuple[Scene, AreaOnGrid | None]:
+    if stable is None:
+        return scene, None
+    area = Area.of(stable, "STABLE")
+    run.files.protect([area.path])
+    note = f"Ground inside STABLE ({len(area.polygons)} features) is known to be unchanged."
+    return replace(scene, notes=(*scene.notes, note)), AreaOnGrid(area, scene.grid)
 
 
 def _log(result: ChangeResult, run: Run) -> None:
@@ -215,8 +168,10 @@ def _log(result: ChangeResult, run: Run) -> None:
     area = "" if result.changed_km2 is None else f", {result.changed_km2:,.2f} km2"
     run.feedback.info(
         f"{model.method}: {tally.changed:,} of {tally.valid:,} pixels changed "
-        f"({tally.percent:.2f} %{area}) at a threshold of {result.threshold:g} "
+        f"({result.area.percent:.2f} %{area}) at a threshold of {result.threshold:g} "
         f"(automatic: {result.automatic_threshold:g})."
     )
+    if result.assessment:
+        result.assessment.log(run)
     for warning in result.warnings:
         run.feedback.warn(warning)

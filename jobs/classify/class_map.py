@@ -11,10 +11,12 @@ from ...core.colours import class_colours
 from ...core.methods.classify.classifier import Classifier
 from ...raster.engine.block import Block
 from ...raster.engine.engine import Engine
-from ...raster.geometry.grid import Window
+from ...raster.engine.preview import Preview
+from ...raster.geometry.grid import Grid, Window
 from ...raster.write.origin import Origin
 from ...raster.write.staging import PathLike
 from ...raster.write.writer import RasterSpec
+from ..common.ground import Ground
 from ..common.known_classes import KnownClasses
 
 _Part = tuple[Window, np.ndarray, np.ndarray]  # a window, its classes, and their `_sums`
@@ -25,10 +27,14 @@ class ClassMap:
     """What was counted over every classified pixel."""
 
     sizes: np.ndarray  # (classes,)
+    areas: np.ndarray  # (classes,), in `area_unit`
+    area_unit: str  # km² or, without a CRS, pixels
     spectra: np.ndarray  # (classes, bands): means of the input's bands; NaN without pixels
     confidence: np.ndarray  # (classes,): its mean
     confusion: np.ndarray | None  # (labels, classes)
     images: np.ndarray  # (2, rows, columns): thinned-out copies of class and confidence
+    grid: Grid
+    preview: Preview  # of the classes; it says where `images` lie
 
 
 def write_class_map(
@@ -52,7 +58,7 @@ def write_class_map(
 
     def summarise(block: Block, window: Window, images: Sequence[np.ndarray]) -> _Part:
         classes, confidence = (image[0] for image in images)
-        return window, classes, _sums(block, window, classes, confidence, count)
+        return window, classes, _sums(block, window, classes, confidence, count, ground)
 
     def add(part: _Part) -> None:
         window, classes, its_sums = part
@@ -60,27 +66,35 @@ def write_class_map(
         if truth:
             confusion[:] += truth.counts(window, classes, count)
 
-    sums = np.zeros((count, 2 + len(engine.scene.bands)))
-    confusion = np.zeros((len(truth.codes) if truth else 0, count), "int64")
+    ground = Ground(engine.scene.grid)
+    sums = np.zeros((count, 3 + len(engine.scene.bands)))
+    confusion = np.zeros((len(truth.layer.values) if truth else 0, count), "int64")
     written = engine.write(compute, specs, margin=int(model.context), rider=(summarise, add))
-    sizes = sums[:, 0]
-    means = sums[:, 1:] / np.where(sizes > 0, sizes, np.nan)[:, None]
+    areas, sizes = sums[:, :2].T
+    means = sums[:, 2:] / np.where(sizes > 0, sizes, np.nan)[:, None]
     images = np.vstack([raster.preview.image for raster in written])
+    counted = sizes.astype("int64"), areas, ground.unit, means[:, 1:], means[:, 0]
     return ClassMap(
-        sizes.astype("int64"), means[:, 1:], means[:, 0], confusion if truth else None, images
+        *counted, confusion if truth else None, images, engine.scene.grid, written[0].preview
     )
 
 
 def _sums(
-    block: Block, window: Window, classes: np.ndarray, confidence: np.ndarray, count: int
+    block: Block,
+    window: Window,
+    classes: np.ndarray,
+    confidence: np.ndarray,
+    count: int,
+    ground: Ground,
 ) -> np.ndarray:
-    """Per class: the number of pixels, and their sums of confidence and of each band."""
+    """Per class: its area, its number of pixels, and their sums of confidence and of each band."""
     pixels = block.pixels
     columns = block.cropped(np.arange(block.window.size), window)
-    sums = np.empty((count, 2 + len(pixels.gain)))
+    sums = np.empty((count, 3 + len(pixels.gain)))
     for index, row in enumerate(sums):
         members = classes == index + 1
         stored = pixels.stored[:, columns[members]]
-        row[:2] = stored.shape[1], confidence[members].sum(dtype="float64")
-        row[2:] = stored.sum(axis=1, dtype="float64") * pixels.gain + row[0] * pixels.offset
+        size = stored.shape[1]
+        row[:3] = ground.under(window, members), size, confidence[members].sum(dtype="float64")
+        row[3:] = stored.sum(axis=1, dtype="float64") * pixels.gain + size * pixels.offset
     return sums

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 
@@ -22,10 +21,9 @@ from ...raster.engine.screening import open_scene
 from ...raster.engine.survey import survey
 from ...raster.read.imagery import Imagery, ImageryLike
 from ...raster.read.scene import Scene
-from ...raster.read.source import SourceLike
 from ...raster.write.origin import MODEL_TAG, origin_of
 from ...raster.write.staging import PathLike
-from ..common.known_classes import KnownClasses
+from ..common.known_classes import Assessment, KnownClasses, LabelsLike, check_field, unscored
 from ..common.logs import log_scene
 from ..common.models import write_model
 from ..common.outputs import COUNTS, Outputs, OutputsLike
@@ -43,9 +41,11 @@ class Classification:
     map: ClassMap
     seed: int
     warnings: tuple[str, ...]
-    agreement: Agreement | None = None
-    truth_name: str = ""
-    truth_labels: Sequence[str] = ()  # one per row of `agreement.counts`
+    assessment: Assessment | None = None  # against TRUTH
+
+    @property
+    def agreement(self) -> Agreement | None:
+        return self.assessment.agreement if self.assessment else None
 
 
 def classify(
@@ -54,24 +54,44 @@ def classify(
     *,
     classes: int = DEFAULT_CLASSES,
     confidence: PathLike | None = None,
-    truth: SourceLike | None = None,
+    truth: LabelsLike | None = None,
+    truth_field: str = "",
     components: int = 0,
     context: bool = True,
     seed: int = 0,
     run: Run | None = None,
 ) -> Classification:
-    """Write classes from 1, largest first. `truth` only scores the result: it never guides it."""
+    """Group pixels into classes without training data. They are numbered from 1, largest first.
+
+    Parameters
+    ----------
+    imagery : raw bands, or the output of a feature extractor.
+    outputs : the class map, and the model with which `apply` gives other scenes the same classes.
+    classes : how many to look for.
+    confidence : where to write the model's probability of each pixel's class.
+    truth : a raster of whole numbers, or labelled polygons or points. It only scores the result.
+    truth_field : the field that holds the labels, if that is not plain.
+    components : how many features to classify. 0: up to ten.
+    context : whether a pixel's neighbours count as evidence.
+    seed : the same seed gives the same classes.
+
+    Returns
+    -------
+    A `Classification`: `model`, `map` (each class's size, area and mean spectrum) and, given
+    `truth`, `agreement` and `assessment`.
+    """
     outputs = Outputs.of(outputs, COUNTS)
     check_classes(classes)
     check_seed(seed)
+    check_field(truth, truth_field, "TRUTH")
     with run or Run() as run, ExitStack() as resources:
         outputs.claim(run, confidence)
         scene = open_scene(Imagery.of(imagery), run)
         check_feature_count(components, len(scene.bands))
         log_scene(scene, run)
-        known = None if truth is None else KnownClasses(truth, scene, run)
+        known = None if truth is None else KnownClasses(truth, truth_field, scene, run)
         if known:
-            resources.callback(known.close)
+            resources.enter_context(known)
         engine = resources.enter_context(Engine(scene, run, reread=True))
         stage = run.stages(survey=3, fit=10, write=6)
         stage("survey")
@@ -144,17 +164,19 @@ def _warnings(fit: Fit, found: ClassMap, asked: int) -> tuple[str, ...]:
 
 
 def _scored(result: Classification, truth: KnownClasses) -> Classification:
-    counts = result.map.confusion
-    if counts is None or not counts.any():
-        warning = f"No labelled pixel of {truth.name} was classified, so there is no accuracy."
-        return replace(result, warnings=(*result.warnings, warning))
-    seen = np.flatnonzero(counts.any(axis=1))
-    return replace(
-        result,
-        agreement=Agreement.of(counts[seen]),
-        truth_name=truth.name,
-        truth_labels=[truth.labels[row] for row in seen],
+    found, layer = result.map, truth.layer
+    if found.confusion is None or not found.confusion.any():
+        return replace(result, warnings=(*result.warnings, unscored(layer.name)))
+    seen = np.flatnonzero(found.confusion.any(axis=1))
+    assessment = Assessment(
+        layer.name,
+        [layer.labels[row] for row in seen],
+        [f"Class {index + 1}" for index in range(len(found.sizes))],
+        Agreement.of(found.confusion[seen]),
+        found.areas,
+        found.area_unit,
     )
+    return replace(result, assessment=assessment)
 
 
 def _log(result: Classification, run: Run) -> None:
@@ -163,10 +185,7 @@ def _log(result: Classification, run: Run) -> None:
     for number, size in enumerate(sizes, 1):
         lines.append(f"{number:<6}{size:>14,}{100 * size / sizes.sum():>8.1f} %")
     run.feedback.table(lines)
-    if result.agreement:
-        run.feedback.info(
-            f"Overall accuracy {100 * result.agreement.accuracy:.1f} %, kappa "
-            f"{result.agreement.kappa:.3f}, on {result.agreement.total:,} labelled pixels."
-        )
+    if result.assessment:
+        result.assessment.log(run)
     for warning in result.warnings:
         run.feedback.warn(warning)

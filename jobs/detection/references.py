@@ -14,9 +14,9 @@ from ...raster.engine.windows import Tiling, window_shape
 from ...raster.geometry.area import Area, AreaLike, AreaOnGrid, OutsideRaster
 from ...raster.geometry.grid import Window
 from ...raster.read.files import OpenFiles
+from ...raster.read.labels import LabelledRaster
 from ...raster.read.scene import Scene
 from ...raster.read.source import SourceLike
-from ..common.known_classes import KnownClasses
 from ..common.spectra import SpectraLike, files_of, read_spectra
 from .scene import MOST_OPEN_FILES
 
@@ -71,13 +71,14 @@ def from_polygons(regions: AreaLike, field: str, scene: Scene, run: Run) -> Refe
 
 
 def from_mask(mask: SourceLike, scene: Scene, run: Run) -> References:
-    with closing(KnownClasses(mask, scene, run)) as known:
+    with closing(LabelledRaster(mask, "REGION_MASK", scene, False, run.check_cancelled)) as known:
+        run.files.protect(known.paths)
 
         def members(window: Window) -> dict[int, np.ndarray]:
-            codes = known._read(window)
-            return {index: codes == code for index, code in enumerate(known.codes)}
+            numbers = known.numbers(window)
+            return {index: numbers == index + 1 for index in range(len(known.values))}
 
-        return _means(known.labels, members, known._bounds, "REGION_MASK", scene, run)
+        return _means(known.labels, members, known.bounds, "REGION_MASK", scene, run)
 
 
 def _means(

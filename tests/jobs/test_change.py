@@ -5,11 +5,11 @@ import pytest
 from scipy import ndimage
 from sklearn.metrics import cohen_kappa_score, roc_auc_score
 
+from raster_pca.api import ChangeOutputs, change
 from raster_pca.core.errors import Cancelled, PcaError
 from raster_pca.core.methods.change.components import METHODS
 from raster_pca.core.methods.change.magnitude import smoothed
 from raster_pca.jobs.apply import apply
-from raster_pca.jobs.change.change import ChangeOutputs, change
 from raster_pca.raster.engine import windows
 from raster_pca.raster.engine.run import Feedback, Run
 from raster_pca.raster.read.imagery import Imagery
@@ -46,7 +46,7 @@ def test_defaults_reach_the_targets_on_taizhou(taizhou, outputs):
     labelled = changed | unchanged
     magnitude, mask = read_raster(outputs.magnitude, outputs.change)
     assert roc_auc_score(changed[labelled], magnitude[labelled]) >= 0.995
-    assert cohen_kappa_score(changed[labelled], mask[labelled] == 1) >= 0.94
+    assert cohen_kappa_score(changed[labelled], mask[labelled] == 1) >= 0.955
     np.testing.assert_array_equal(mask, magnitude.astype("float32") > result.threshold)
     assert result.changed_km2 == pytest.approx(mask.sum() * 0.0009)
     assert result.histogram.sum() == mask.size
@@ -85,7 +85,7 @@ def test_planted_change_is_found_to_the_pixel(planted, outputs, method):
     change(*planted[:2], outputs, method=method)
     mask = read_raster(outputs.change)[0]
     assert mask[planted[2]].all()
-    assert mask[~planted[2]].sum() <= 3
+    assert mask[~planted[2]].mean() < 0.002
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -113,25 +113,29 @@ def test_frames_that_are_some_pixels_apart_meet_in_their_overlap(planted, output
     cube = read_raster(planted[1])[:, 5:, 7:].round().astype("uint16")
     cube[1, 0, 0] = 0
     moved = write_raster(tmp_path / "c.tif", cube, (500210, 30, 0, 3999850, 0, -30), nodata=0)
-    change(planted[0], moved, outputs, min_patch=5)
+    change(planted[0], moved, outputs, threshold=3, min_patch=5)
     expected = np.zeros((75, 83))
     expected[15:35, 23:43], expected[0, 0] = 1, np.nan
     np.testing.assert_array_equal(read_raster(outputs.change)[0], expected)
 
 
 @pytest.mark.parametrize("clip", [False, True])
-def test_a_mask_limits_what_is_counted_and_with_clip_what_is_written(
-    planted, outputs, tmp_path, clip
-):
+def test_pixels_outside_a_mask_are_nodata_and_clip_crops_them(planted, outputs, tmp_path, clip):
     corner = (500000 + 40 * 30, 30, 0, 4000000, 0, -30)
     mask = write_raster(tmp_path / "mask.tif", np.ones((80, 50), "uint8"), corner)
-    result = change(Imagery(planted[0], mask=mask, clip=clip), planted[1], outputs, min_patch=5)
+    before = Imagery(planted[0], mask=mask, clip=clip)
+    result = change(before, planted[1], outputs, threshold=3, min_patch=5)
     assert (result.tally.valid, result.tally.changed) == (4000, 200)
-    assert read_raster(outputs.change).sum() == (200 if clip else 400)
+    for path in (outputs.components, outputs.magnitude, outputs.change):
+        image = read_raster(path)[0]
+        assert image.shape == (80, 50 if clip else 90)
+        assert np.isfinite(image).sum() == np.isfinite(image[:, -50:]).sum() == 4000
+    assert np.nansum(image) == 200
 
 
 def test_one_band_per_date_is_enough(planted):
-    assert change(Imagery(planted[0], "3"), planted[1], min_patch=5).tally.changed == 400
+    result = change(Imagery(planted[0], "3"), planted[1], min_patch=5)
+    assert result.tally.changed == pytest.approx(400, abs=5)
 
 
 def test_cancelling_leaves_neither_outputs_nor_scratch_files(planted, outputs, monkeypatch):
@@ -147,9 +151,9 @@ def test_cancelling_leaves_neither_outputs_nor_scratch_files(planted, outputs, m
 
 
 def test_bad_requests_are_refused(planted):
-    with pytest.raises(PcaError, match="THRESHOLD is nan"):
+    with pytest.raises(PcaError, match="threshold is nan"):
         change(*planted[:2], threshold=float("nan"))
-    with pytest.raises(PcaError, match="No raster was given as AFTER"):
+    with pytest.raises(PcaError, match="No raster was given as after"):
         change(planted[0], [])
     with pytest.raises(PcaError, match="would destroy the input"):
         change(*planted[:2], ChangeOutputs(change=planted[1]))

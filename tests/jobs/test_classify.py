@@ -48,7 +48,7 @@ def test_windows_leave_no_seams_and_tallies_are_exact(scene, tmp_path):
         assert result.map.sizes[index] == members.sum()
         assert result.map.confidence[index] == pytest.approx(confidence[members].mean())
         np.testing.assert_allclose(result.map.spectra[index], cube[:, members].mean(axis=1))
-    assert result.truth_labels == ["10", "20", "30"]
+    assert result.assessment.labels == ["10", "20", "30"]
     assert result.agreement.accuracy == matched_accuracy(classes, labels) > 0.97
     label_of = {column + 1: row + 1 for row, column in result.agreement.matches.items()}
     both = (classes > 0) & (labels > 0)

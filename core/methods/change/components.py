@@ -14,7 +14,9 @@ from ...statistics.moments import Moments, variances
 from ...statistics.pieces import BATCH_VALUES, pieces
 from ...statistics.pixels import Pixels, Projection
 from ..pca import principal_components, sorted_eigen
+from .details import ChangeDetails
 from .no_change import NoChange, Tick, difference_weights, fit_by_band, inverse_root, reweight
+from .veto import Veto
 
 IR_MAD, STACKED, SELECTIVE = METHODS = ("IR-MAD", "stacked PCA", "selective PCA")
 _PIXELS_PER_BAND = 5
@@ -25,17 +27,18 @@ _CHANGE_INDEX = 0.5 - 1e-9  # the indices average a half, so one component alway
 class ChangeFit:
     model: Model
     ranked: list[int]  # the change components, the one that shows most change first
-    no_change: Sequence[NoChange]  # the magnitude is the distance from the nearest of these
+    no_change: NoChange  # the magnitude is the distance from this
+    by_band: NoChange  # the same ground, as the differences of the band pairs show it
 
     @property
     def freedom(self) -> int:
         """The degrees of freedom of the squared magnitude."""
-        return len(self.no_change[0].whitening)
+        return len(self.no_change.whitening)
 
     @property
     def agreement(self) -> float:
         """The highest correlation of any band between the dates, over unchanged ground."""
-        covariance = self.no_change[-1].covariance
+        covariance = self.by_band.covariance
         before, after = np.split(np.diag(covariance), 2)
         return float(np.max(np.diag(covariance, len(before)) / np.sqrt(before * after)))
 
@@ -43,6 +46,7 @@ class ChangeFit:
         """Scores (none, unless `components`) and the magnitude, NaN where a pixel is not valid."""
         count = self.model.component_count * components
         projection = self._projection(count)
+        veto = Veto.of(self.by_band, projection.precision)
         out = np.empty((count + 1, pixels.valid.size), "float32")
         for part in pieces(pixels.valid.size, len(projection.matrix), BATCH_VALUES):
             piece = replace(pixels, stored=pixels.stored[:, part], valid=pixels.valid[part])
@@ -50,17 +54,17 @@ class ChangeFit:
                 out[:, part] = np.nan
                 continue
             scores = piece.project(projection)
-            whitened = scores[count:].reshape(len(self.no_change), self.freedom, -1)
             out[:count, part] = scores[:count]
-            np.sqrt(np.einsum("fvp,fvp->fp", whitened, whitened).min(axis=0), out=out[-1, part])
+            np.sqrt(np.einsum("vp,vp->p", scores[count:], scores[count:]), out=out[-1, part])
+            veto.lower(piece, out[-1, part])
         return out[:count], out[-1]
 
     def _projection(self, count: int) -> Projection:
-        """The first `count` components, then each whitening, so that one product gives all."""
+        """The first `count` components, then the whitening, so that one product gives all."""
         forward = self.model.forward(range(self.model.component_count))
-        matrix = np.vstack([forward.matrix[:count], *(fit.whitening for fit in self.no_change)])
-        shifts = (fit.whitening @ (forward.origin - fit.mean) for fit in self.no_change)
-        constant = np.concatenate([forward.constant[:count], *shifts])
+        matrix = np.vstack([forward.matrix[:count], self.no_change.whitening])
+        shift = self.no_change.whitening @ (forward.origin - self.no_change.mean)
+        constant = np.concatenate([forward.constant[:count], shift])
         return replace(forward, matrix=matrix, constant=constant)
 
 
@@ -75,9 +79,10 @@ def fit_change(
     sample: np.ndarray,
     bands: Sequence[Band],
     tick: Tick = lambda: None,
+    stable: np.ndarray | None = None,
 ) -> ChangeFit:
     """`bands` are the first date's, then their partners. `moments` are of all pixels; unchanged
-    ground is looked for in `sample` (bands, pixels)."""
+    ground is looked for in `sample` (bands, pixels), and known to be in `stable`."""
     check_method(method)
     if moments.count < _PIXELS_PER_BAND * len(bands):
         raise PcaError(
@@ -86,18 +91,30 @@ def fit_change(
             "overlap, check NODATA, AREA and MASK, or use fewer BANDS."
         )
     stacked = replace(principal_components(moments, bands, standardize=True), method=method)
-    by_band = fit_by_band(sample, tick)
+    if stable is None:
+        by_band = fit_by_band(sample, tick)
+    else:
+        _check_stable(stable)
+        nothing = np.zeros(sample.shape[1])
+        by_band = reweight(sample, difference_weights, nothing, tick, stable=stable)
     if method == SELECTIVE:
-        return _selective(stacked, by_band)
+        return ChangeFit(*_selective(stacked, by_band), by_band, by_band)
     start = by_band.weights(sample)
     if method == IR_MAD:
-        fit = _ir_mad(stacked, reweight(sample, _mad_weights, start, tick))
-    else:
-        opposed = _opposed_weights(by_band.covariance)
-        fit = _stacked(stacked, reweight(sample, lambda _: opposed, start, tick))
-    # Variates fitted to the common cover can set rare, unchanged cover far apart. A pixel whose
-    # bands all agree between the dates has not changed, whatever they say.
-    return replace(fit, no_change=[*fit.no_change, by_band])
+        found = reweight(sample, _mad_weights, start, tick, stable=stable)
+        return ChangeFit(*_ir_mad(stacked, found), found, by_band)
+    opposed = _opposed_weights(by_band.covariance)
+    found = reweight(sample, lambda _: opposed, start, tick, stable=stable)
+    return ChangeFit(*_stacked(stacked), found, by_band)
+
+
+def _check_stable(stable: np.ndarray) -> None:
+    bands, count = stable.shape
+    if count < _PIXELS_PER_BAND * bands:
+        raise PcaError(
+            f"STABLE holds {count} pixels that are compared, but {bands // 2} bands need "
+            f"{_PIXELS_PER_BAND * bands}: draw more stable ground, inside AREA and MASK."
+        )
 
 
 def canonical_differences(covariance: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -128,35 +145,35 @@ def _opposed_weights(covariance: np.ndarray) -> np.ndarray:
     return vectors[np.argsort(change_index(vectors))[len(vectors) // 2 :]] / deviation
 
 
-def _ir_mad(stacked: Model, found: NoChange) -> ChangeFit:
+def _ir_mad(stacked: Model, found: NoChange) -> tuple[Model, list[int]]:
     weights, correlations = canonical_differences(found.covariance)
     model = replace(
         _differences(stacked, weights, found),
         prefix="MAD",
         captions=tuple(f"change, rho {value:.3f}" for value in correlations),
-        details={"canonical_correlations": correlations.tolist()},
     )
-    return ChangeFit(model, _by_excess_variance(model), [found])
+    model = ChangeDetails(canonical_correlations=correlations.tolist()).added_to(model)
+    return model, _by_excess_variance(model)
 
 
-def _selective(stacked: Model, found: NoChange) -> ChangeFit:
+def _selective(stacked: Model, found: NoChange) -> tuple[Model, list[int]]:
     model = _differences(stacked, difference_weights(found.covariance), found)
     names = (band.code or band.name for band in model.bands[: model.component_count])
     model = replace(model, prefix="SPC", captions=tuple(f"change in {name}" for name in names))
-    return ChangeFit(model, _by_excess_variance(model), [found])
+    return model, _by_excess_variance(model)
 
 
-def _stacked(model: Model, found: NoChange) -> ChangeFit:
+def _stacked(model: Model) -> tuple[Model, list[int]]:
     index = change_index(model.eigenvectors)
     ranked = [int(i) for i in np.argsort(-index, kind="stable") if index[i] >= _CHANGE_INDEX]
     captions = tuple(
         f"change {ranked.index(i) + 1}, {share:.1f}%" if i in ranked else f"stable, {share:.1f}%"
         for i, share in enumerate(model.percent)
     )
-    model = replace(model, captions=captions, details={"change_index": index.tolist()})
+    model = ChangeDetails(change_index=index.tolist()).added_to(replace(model, captions=captions))
     # The purest change components can hold only noise, so their size counts in what is shown.
     shown = sorted(ranked, key=lambda i: -index[i] * model.eigenvalues[i])
-    return ChangeFit(model, shown, [found])
+    return model, shown
 
 
 def _differences(stacked: Model, weights: np.ndarray, found: NoChange) -> Model:

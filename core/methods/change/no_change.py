@@ -11,16 +11,19 @@ from functools import cache
 
 import numpy as np
 
-from ...statistics.kernels import weighted_moments
+from ...statistics.kernels import product, weighted_moments
 from ...statistics.moments import Moments
 from ...statistics.pieces import pieces
 from ..pca import sorted_eigen
+from .magnitude import CERTAIN, LIKE_STABLE
 
 MOST_ITERATIONS = 50
 _WEIGHT_TOLERANCE = 1e-3  # the mean move of a pixel's weight at which iteration stops
-_LEAST_NOISE = 0.01  # of the range of a band's middle 98 %
+_LEAST_NOISE = 0.02  # of the range of a band's middle half
 _TRIAL_PIXELS, _TRIAL_DIRECTIONS, _TRIAL_ROUNDS = 4000, 3, 8
 _CLEARLY_BETTER = 0.95
+_STABLE_WEIGHT = 0.15  # of known stable ground as a whole, against the rest of the scene
+_FULL_STABLE_PIXELS = 1000  # fewer get less weight
 _TABLE_STEP = 1 / 512
 
 Tick = Callable[[], object]  # called once per round, so that a run can be cancelled
@@ -41,8 +44,7 @@ class NoChange:
     def weights(self, values: np.ndarray) -> np.ndarray:
         """Each pixel's chi-square probability of no change."""
         freedom = len(self.whitening)
-        scores = self.whitening @ values - (self.whitening @ self.mean)[:, None]
-        return _probability(freedom * _squares(scores), freedom)
+        return _probability(freedom * _squares(self.whitening, self.mean, values), freedom)
 
 
 def fit_by_band(values: np.ndarray, tick: Tick) -> NoChange:
@@ -70,28 +72,41 @@ def reweight(
     weights: np.ndarray,
     tick: Tick,
     most: int = MOST_ITERATIONS,
+    stable: np.ndarray | None = None,
 ) -> NoChange:
     """From these weights on, weigh pixels by their probability of no change (Nielsen 2007).
 
     Distances are first scaled to the median of chi-square. Without that, weights shrink the
     variance at every step, and the fit narrows to a few pixels of the commonest cover.
+
+    Pixels known to be `stable` keep their weight however far they lie, short of a cloud over them.
+    So they teach the fit the ways in which ground differs between the dates without changing.
     """
     from scipy.special import chdtri
 
-    noise, parts = np.diag(noise_floor(values)), pieces(values.shape[1], len(values))
-    iterations, moved = 0, np.inf
+    noise = np.diag(noise_floor(values))
+    iterations, moved, trusted = 0, np.inf, stable
     while moved > _WEIGHT_TOLERANCE and iterations < most:
         tick()
         found = weighted_moments(values, weights)
+        if trusted is not None:
+            each = max(_STABLE_WEIGHT * found.count, 1) / max(trusted.shape[1], _FULL_STABLE_PIXELS)
+            found = found.merge(weighted_moments(trusted, np.full(trusted.shape[1], each)))
         mean, covariance = found.mean, found.comoment / found.count + noise
         variates = contrast(covariance)
         scatter = variates @ covariance @ variates.T
         whitening = inverse_root(scatter) @ variates
-        shift, freedom = (whitening @ mean)[:, None], len(whitening)
-        squares = np.concatenate([_squares(whitening @ values[:, part] - shift) for part in parts])
-        median = float(np.partition(squares, squares.size // 2)[squares.size // 2])
+        freedom, usual = len(whitening), chdtri(len(whitening), 0.5)
+        squares = _squares(whitening, mean, values)
+        if stable is None:
+            typical = squares[squares <= CERTAIN**2 * max(_median(squares), usual)]
+        else:  # more than half may have changed, so the median is of what is like stable ground
+            known = _squares(whitening, mean, stable)
+            middle = max(_median(known), usual)
+            trusted = stable[:, known <= CERTAIN**2 * middle]
+            typical = np.append(squares[squares <= LIKE_STABLE**2 * middle], middle)
         # Never below 1, or dates that agree exactly would have their rounding magnified.
-        spread = max(median / chdtri(freedom, 0.5), 1)
+        spread = max(_median(typical) / usual, 1)
         previous, weights = weights, _probability(squares / spread, freedom)
         iterations, moved = iterations + 1, np.abs(weights - previous).mean()
     misfit = float(spread * np.exp(np.linalg.slogdet(scatter)[1] / len(scatter)))
@@ -103,15 +118,13 @@ def reweight(
 def noise_floor(values: np.ndarray) -> np.ndarray:
     """Per band, the least variance to expect of noise.
 
-    A count more or less is no change. Nor is a sliver of the band's range, as real noise grows
-    with brightness and an estimate from the dark majority would flag the bright few.
+    A count more or less is no change, nor is a sliver of the band's range. Both are measured in
+    the middle of its values, where snow, cloud or a salt pan has no say.
     """
-    ordered = np.sort(values, axis=1)
-    gaps, tail = np.diff(ordered, axis=1), values.shape[1] // 100
-    gaps[gaps == 0] = np.inf
-    step = np.minimum(gaps.min(axis=1), values.std(axis=1))
-    span = ordered[:, -1 - tail] - ordered[:, tail]
-    variance = np.maximum(step**2 / 12, (_LEAST_NOISE * span) ** 2)
+    low, middle, high = np.sort(values, axis=1)[:, np.arange(1, 4) * values.shape[1] // 4].T
+    gaps = np.abs(values - middle[:, None])
+    step = np.minimum(gaps.min(axis=1, where=gaps > 0, initial=np.inf), values.std(axis=1))
+    variance = np.maximum(step**2 / 12, (_LEAST_NOISE * (high - low)) ** 2)
     return np.where(variance > 0, variance, 1.0)
 
 
@@ -151,5 +164,13 @@ def _tail_table(freedom: int) -> tuple[np.ndarray, np.ndarray]:
     return tail, np.diff(tail)
 
 
-def _squares(scores: np.ndarray) -> np.ndarray:
-    return np.einsum("vp,vp->p", scores, scores)
+def _squares(whitening: np.ndarray, mean: np.ndarray, values: np.ndarray) -> np.ndarray:
+    squares, shift = np.empty(values.shape[1]), (whitening @ mean)[:, None]
+    for part in pieces(values.shape[1], len(values)):
+        scores = product(whitening, values[:, part]) - shift
+        np.einsum("vp,vp->p", scores, scores, out=squares[part])
+    return squares
+
+
+def _median(values: np.ndarray) -> float:
+    return float(np.partition(values, values.size // 2)[values.size // 2])

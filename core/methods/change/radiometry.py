@@ -17,7 +17,12 @@ def gains_and_offsets(
     Means and deviations are matched. Least squares would flatten the second date, as both are
     noisy, and would give another answer with the dates swapped. A constant band is only shifted.
     """
-    unchanged = weighted_moments(sample, fit_by_band(sample, tick).weights(sample))
+    return matched(sample, fit_by_band(sample, tick).weights(sample))
+
+
+def matched(sample: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The same, where each pixel's probability of no change is known already."""
+    unchanged = weighted_moments(sample, weights)
     means = np.split(unchanged.mean, 2)
     first, second = np.split(np.sqrt(np.diag(unchanged.comoment)), 2)
     varying = np.all(np.split(np.ptp(sample, axis=1) > 0, 2), axis=0) & (first * second > 0)

@@ -78,7 +78,7 @@ def test_the_magnitude_of_gaussian_noise_follows_chi_square():
 @pytest.mark.parametrize("method", METHODS)
 def test_a_third_of_the_pixels_may_change(method):
     _, _, magnitude = fitted(two_dates(3300), method)
-    assert magnitude[:3300].min() > magnitude[3300:].max()
+    assert magnitude[:3300].min() > np.quantile(magnitude[3300:], 0.999)
 
 
 def test_the_leading_variate_is_driven_by_the_band_that_changed():

@@ -1,4 +1,4 @@
-"""The figures of the change report."""
+"""The magnitude and the components in the change report."""
 
 from __future__ import annotations
 
@@ -10,12 +10,9 @@ import numpy as np
 from ....core.bands.band import Band
 from ....core.colours import BLUE, GREY, ORANGE
 from ....core.methods.change.magnitude import BIN_WIDTH, BINS, CERTAIN
-from ....jobs.change.change import ChangeResult
-from ....raster.engine.preview import Preview
-from ...change_styles import CHANGED, UNCHANGED, magnitude_entries
-from ...styles import true_colour
-from ...wording import joined
-from ..page import FULL_WIDTH, Picture
+from ....jobs.change.result import ChangeResult
+from ...change_styles import CHANGED, magnitude_entries
+from ..page import Picture
 from .canvas import histogram, show_image
 from .spectra import BandAxis
 
@@ -25,31 +22,6 @@ if TYPE_CHECKING:
 _BINS_PER_BAR = 5
 
 
-def side_by_side(result: ChangeResult, pairs: Sequence[Band]) -> Picture:
-    shown = true_colour(pairs) if len(pairs) >= 3 else [0]
-    dates = [band.date for band in result.model.bands[:: len(pairs)]]
-
-    def draw(figure: Figure) -> None:
-        from matplotlib.colors import ListedColormap
-
-        *images, mask = figure.subplots(1, 3)
-        both = np.split(result.preview.image, 2)
-        for axes, image, name, date in zip(images, both, ("Before", "After"), dates):
-            title = f"{name}, {date}" if date else name
-            show_image(axes, image[shown] if len(shown) == 3 else image[0], title)
-        drawn = show_image(mask, _in_view(result.change.preview, result), "Change", limits=(0, 1))
-        drawn.set_cmap(ListedColormap([UNCHANGED, CHANGED]))
-
-    colours = " in red, green and blue" if len(shown) == 3 else ""
-    caption = (
-        f"{joined([pairs[index].name for index in shown])}{colours}, stretched for each date. "
-        "Change is orange; pale blue has no data on one date or both."
-    )
-    rows, columns = result.preview.image.shape[1:]
-    height = float(np.clip(FULL_WIDTH / 3 * rows / columns, 1, 5)) + 0.25
-    return Picture("before-after-change", caption, draw, height)
-
-
 def magnitude(result: ChangeResult) -> Picture:
     def draw(figure: Figure) -> None:
         from matplotlib.colors import LinearSegmentedColormap
@@ -57,7 +29,7 @@ def magnitude(result: ChangeResult) -> Picture:
         left, axes = figure.subplots(1, 2, gridspec_kw={"width_ratios": (1, 1.15)})
         entries = magnitude_entries(result)
         top = entries[-1].value
-        image = _in_view(result.magnitude.preview, result)
+        image = result.magnitude.preview.image[0]
         drawn = show_image(left, image, limits=(0, top))
         stops = [(entry.value / top, entry.colour) for entry in entries]
         drawn.set_cmap(LinearSegmentedColormap.from_list("magnitude", stops))
@@ -82,7 +54,7 @@ def magnitude(result: ChangeResult) -> Picture:
     bars = int(min(reach, BINS - 1) // _BINS_PER_BAR)
     beyond = int(result.histogram[bars * _BINS_PER_BAR :].sum())
     caption = "The magnitude of change and its histogram. Unchanged ground lies around 1 or below."
-    if result.model.details["smoothed"]:
+    if result.details.smoothed:
         caption += f" Values above {CERTAIN:g} are not smoothed, which leaves a step there."
     if beyond:
         caption += f" Pixels beyond the axis: {beyond:,}."
@@ -115,10 +87,3 @@ def component(
             axis.label(axes, 32)
 
     return Picture(f"component-{label}", "", draw, 2.6)
-
-
-def _in_view(written: Preview, result: ChangeResult) -> np.ndarray:
-    """The part of a written raster that the pictures of the two dates show."""
-    view = result.preview.extent
-    whole = written.extent.shape == view.shape
-    return written.image[0] if whole else written.image[0][written.slices(view)[1]]

@@ -12,6 +12,7 @@ from ....core.methods.classify.mixture_fit import Fit
 from ....jobs.classify.classify import Classification
 from ..page import Picture
 from .canvas import show_image
+from .map_frame import MapFrame
 from .spectra import BandAxis
 
 if TYPE_CHECKING:
@@ -25,6 +26,7 @@ _LEGEND_ROW_HEIGHT = 0.2
 def maps(result: Classification) -> Picture:
     classes, confidence = result.map.images
     colours = class_colours(len(result.map.sizes))
+    frame = MapFrame(result.map.grid, result.map.preview)
 
     def draw(figure: Figure) -> None:
         from matplotlib.colors import ListedColormap
@@ -36,12 +38,14 @@ def maps(result: Classification) -> Picture:
         figure.colorbar(shown, ax=left, ticks=list(ticks), shrink=0.8).ax.invert_yaxis()
         shown = show_image(right, confidence, "Confidence", "viridis", CONFIDENCE_RANGE)
         figure.colorbar(shown, ax=right, shrink=0.8, extend="min")
+        frame.draw(left)
 
     caption = (
         "Each pixel's class, and the model's probability of it. Low confidence marks pixels "
-        "between classes; high confidence does not show that a class is one cover on the ground."
+        "between classes; high confidence does not show that a class is one cover on the ground. "
+        + frame.description
     )
-    height = float(np.clip(3.7 * classes.shape[0] / classes.shape[1] + 0.35, 2, 6))
+    height = float(np.clip(3.7 * classes.shape[0] / classes.shape[1] + 0.5, 2, 6))
     return Picture("classes", caption, draw, height)
 
 

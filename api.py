@@ -14,6 +14,7 @@ except ImportError as error:
 from .core.errors import Cancelled, PcaError
 from .core.model.file import load_model, save_model
 from .core.model.linear import Model
+from .core.python_names import with_python_names
 from .core.tables.samples import Reading
 from .core.tables.spectra import Spectra
 from .jobs.alteration.bare_ground import Masking
@@ -26,7 +27,6 @@ from .jobs.classify.classify import classify
 from .jobs.common.csv_tables import write_contributions, write_matrices
 from .jobs.common.extract import Result
 from .jobs.common.outputs import Outputs
-from .jobs.common.python_names import with_python_names
 from .jobs.common.spectra import read_spectra
 from .jobs.contributions import contributions
 from .jobs.decorrelate import decorrelate

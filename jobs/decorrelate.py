@@ -43,7 +43,20 @@ def decorrelate(
     standardize: bool = True,
     run: Run | None = None,
 ) -> Stretch:
-    """Write uncorrelated bands that keep their means and deviations."""
+    """Write uncorrelated bands that keep their means and deviations.
+
+    Parameters
+    ----------
+    imagery : a path, a list of paths, or `Imagery`. Of more than 16 bands, the three that best
+        predict the others are used, unless `Imagery.bands` lists some.
+    outputs : a path for the stretched bands, or `Outputs`. None: they are not written.
+    standardize : rotate by the correlation matrix, not by the covariance matrix.
+    run : for messages, progress and cancelling.
+
+    Returns
+    -------
+    A `Stretch`, with the `model` of the bands used and `projection.matrix` (bands, bands).
+    """
     imagery, outputs = Imagery.of(imagery), Outputs.of(outputs, ["model", *COUNTS])
     output = outputs.raster
     with run or Run() as run:

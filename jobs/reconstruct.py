@@ -10,8 +10,7 @@ import numpy as np
 from ..core.bands.band import Band, listing
 from ..core.bands.selection import Listed, as_text, select_components
 from ..core.errors import PcaError
-from ..core.methods.mnf import MNF, MnfDetails, minimum_noise_fraction, noise_of
-from ..core.methods.noise.denoising import denoising_gains
+from ..core.methods.noise.denoising import NO_NOISE_WARNING, denoised_by, given_noise
 from ..core.methods.noise.estimate import Noise, regression_noise
 from ..core.methods.pca import check_enough, principal_components
 from ..core.methods.reconstruction import (
@@ -133,14 +132,18 @@ def reconstruct(
                 check_quantity(engine, saved)
             stage = run.stages(survey=1, write=2 * bool(paths))
             stage("survey")
-            if keep.strip() or variance is not None:
-                found, noise = survey(engine, saved.prepared if saved else None), None
-                used = _model(engine, found, saved, standardize, noise)
+            chosen = bool(keep.strip()) or variance is not None
+            found, noise = _surveyed(engine, saved, measure=not chosen)
+            used = saved
+            if standardize or (chosen and not saved):
+                used = principal_components(found.moments, scene.bands, standardize=standardize)
+            if used and chosen:
                 gains = chosen_gains(used, keep, variance)
             else:
-                found, noise = _measured(engine, saved)
-                used = _model(engine, found, saved, standardize, noise)
-                gains = _without_noise(used, found, noise, run)
+                used, gains = denoised_by(found.moments, noise, scene.bands, used)
+            if not saved:
+                used = with_history(used, scene, run)
+                log_model(used, run)
             stage("write")
             _log_choice(used, gains, run)
             rasters = _write(engine, used, gains, paths, outputs.options) if paths else {}
@@ -150,38 +153,21 @@ def reconstruct(
         return result
 
 
-def _measured(engine: Engine, saved: Model | None) -> tuple[Survey, Noise | None]:
-    if saved and saved.method == MNF and MnfDetails.of(saved).noise_given:
-        return survey(engine), noise_of(saved)
-    found, neighbours = survey_with_neighbours(engine, prepare=saved.prepared if saved else None)
-    check_enough(found.moments)
-    return found, regression_noise(found.moments, neighbours)
-
-
-def _model(
-    engine: Engine, found: Survey, saved: Model | None, standardize: bool, noise: Noise | None
-) -> Model:
-    check_enough(found.moments)
-    if saved:
-        return saved
-    if noise and not standardize:
-        model = minimum_noise_fraction(found.moments, noise, engine.scene.bands)
+def _surveyed(engine: Engine, saved: Model | None, measure: bool) -> tuple[Survey, Noise | None]:
+    """The statistics of the input and, if it is to `measure` that, its noise."""
+    prepare, feedback = saved.prepared if saved else None, engine.run.feedback
+    noise = given_noise(saved) if measure else None
+    if measure and not noise:
+        found, neighbours = survey_with_neighbours(engine, prepare=prepare)
+        noise = regression_noise(found.moments, neighbours)
     else:
-        model = principal_components(found.moments, engine.scene.bands, standardize=standardize)
-    model = with_history(model, engine.scene, engine.run)
-    log_model(model, engine.run)
-    return model
-
-
-def _without_noise(model: Model, found: Survey, noise: Noise | None, run: Run) -> np.ndarray:
+        found = survey(engine, prepare)
+        check_enough(found.moments)
     if noise:
-        run.feedback.info(f"{noise.sentence} Each component is kept as far as it is signal.")
-        return denoising_gains(model, found.moments, noise.moments.covariance)
-    run.feedback.warn(
-        "No noise can be measured, because the pixels are too few or the bands are already sums "
-        "of one another, so nothing is removed. To choose components yourself, set KEEP."
-    )
-    return np.ones(model.component_count)
+        feedback.info(f"{noise.sentence} Each component is kept as far as it is signal.")
+    elif measure:
+        feedback.warn(NO_NOISE_WARNING)
+    return found, noise
 
 
 def _log_choice(model: Model, gains: np.ndarray, run: Run) -> None:

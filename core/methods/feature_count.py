@@ -1,4 +1,4 @@
-"""How many features OSP, pursuit and ICA extract when the user does not say."""
+"""How many features OSP, pursuit and ICA extract when the user does not say, and from what."""
 
 from __future__ import annotations
 
@@ -9,10 +9,12 @@ import numpy as np
 
 from ..errors import PcaError
 from ..model.details import Details
-from ..model.linear import Model
+from ..model.linear import Model, check_keep
 from ..model.rank import FEWEST_BANDS_FOR_HYSIME, hysime, hysime_applies
 
 _FALLBACK_PERCENT = 99.9
+_SAMPLE_VALUES = 1 << 23
+_SAMPLE_PIXELS = (2_000, 100_000)
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,10 @@ class FeatureCount(NamedTuple):
     number: int
     rule: str  # completes "The number of features is N: ..."
 
+    def added_to(self, model: Model) -> Model:
+        """Keeps the rule for the log and the report."""
+        return CountDetails(self.rule).added_to(model)
+
 
 def feature_count(
     sphere: Model, components: int = 0, variance: float | None = None, *, centred: bool = True
@@ -34,6 +40,7 @@ def feature_count(
     """
     bands = len(sphere.bands)
     available = min(sphere.component_count + (not centred), bands)
+    check_keep(components, variance, max(components, available))
     if components > available:
         raise PcaError(
             f"COMPONENTS is {components}, but the {bands} bands vary in only {available} "
@@ -57,6 +64,11 @@ def feature_count(
         int(np.clip(hysime(sphere.moments), 1, available)),
         "the directions with more signal than noise, as estimated by HySime",
     )
+
+
+def sample_size(bands: int) -> int:
+    """How many pixels a search looks at."""
+    return int(np.clip(_SAMPLE_VALUES // bands, *_SAMPLE_PIXELS))
 
 
 def variance_rule(variance: float) -> str:

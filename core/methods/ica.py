@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from ..bands.band import listing
+from ..errors import PcaError
 from ..model.details import Details
 from ..model.linear import Model
 from ..statistics.pieces import pieces
+from .feature_count import feature_count
 from .sphering import long_tail_up, rotated, scores_of
 
 ICA = "ica"
@@ -28,6 +31,19 @@ class IcaDetails(Details):
     largest_turns: list[float]  # per iteration: 1 - cosine
     sample_size: int
     seed: int
+
+
+def fit_ica(
+    sphere: Model, sample: np.ndarray, components: int, variance: float | None, **options: Any
+) -> Model:
+    """`independent_components`, as many as COMPONENTS or VARIANCE asks for or else an estimate."""
+    count = feature_count(sphere, components, variance)
+    return count.added_to(independent_components(sphere, sample, count.number, **options))
+
+
+def check_iterations(iterations: int) -> None:
+    if iterations < 1:
+        raise PcaError(f"ITERATIONS is {iterations}: give 1 or more.")
 
 
 def independent_components(
@@ -72,7 +88,10 @@ def independent_components(
 
 
 def convergence_warning(model: Model) -> str:
+    """Empty if it converged."""
     details = IcaDetails.of(model)
+    if details.converged:
+        return ""
     moving = [label for label, done in zip(model.labels, details.settled) if not done]
     iterations = len(details.largest_turns)
     return (

@@ -88,8 +88,9 @@ def snr_text(snr: float) -> str:
 
 
 def noise_free_warning(model: Model) -> str:
+    """Empty if every component has noise."""
     labels = listing(model.labels[: MnfDetails.of(model).noise_free_components])
-    return (
+    return labels and (
         f"No noise could be measured in {labels}, whose SNR is therefore capped: a band may be "
         "smooth, or saturated where the noise was taken."
     )

@@ -14,11 +14,13 @@ import numpy as np
 
 from ..bands.band import Band
 from ..model.details import Details
-from ..model.linear import Model
+from ..model.linear import Model, check_keep
 from ..statistics.moments import Moments, variances
 from ..statistics.pieces import pieces
 from ..statistics.pixels import Pixels
+from .feature_count import FeatureCount, feature_count, variance_rule
 from .pca import check_enough
+from .sphering import sphered_by_variance
 
 OSP = "osp"
 _ROUNDING = 1e-13  # of a squared residual, as a share of the longest pixel's squared length
@@ -57,6 +59,15 @@ class OspDetails(Details):
 
 # One pass: for each part of the scene, its pixels, their places and their `squared_residuals`.
 Scan = Callable[[Picks], Iterable[tuple[Pixels, np.ndarray, np.ndarray]]]
+
+
+def pick_count(
+    moments: Moments, bands: Sequence[Band], components: int, variance: float | None
+) -> FeatureCount:
+    if variance is None:
+        return feature_count(sphered_by_variance(moments, bands), components, centred=False)
+    check_keep(components, variance, len(bands))
+    return FeatureCount(len(bands), variance_rule(variance))  # picking ends when it is reached
 
 
 def orthogonal_subspace(

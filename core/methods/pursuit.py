@@ -5,12 +5,14 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from ..model.details import Details
 from ..model.linear import Model
 from ..statistics.pieces import CACHE_VALUES, pieces
+from .feature_count import feature_count
 from .ica import fixed_point_update
 from .sphering import long_tail_up, rotated, scores_of
 
@@ -34,6 +36,17 @@ class PursuitDetails(Details):
     refined: bool
     sample_size: int
     seed: int
+
+
+def fit_pursuit(
+    sphere: Model, sample: np.ndarray, components: int, variance: float | None, **options: Any
+) -> Model:
+    """`projection_pursuit`, for as many features as are asked for or else an estimate."""
+    count = feature_count(sphere, components, variance)
+    # However few features are wanted, a faint source must be within reach of the search.
+    dimensions = max(count.number, feature_count(sphere).number)
+    model = projection_pursuit(sphere, sample, dimensions, components, variance, **options)
+    return count.added_to(model)
 
 
 def projection_pursuit(

@@ -27,7 +27,7 @@ def chosen_gains(model: Model, keep: str = "", variance: float | None = None) ->
 
 
 def rebuild(
-    model: Model, gains: np.ndarray, pixels: Pixels, wanted: Collection[str]
+    model: Model, gains: np.ndarray, pixels: Pixels, wanted: Collection[str], dtype: str = ""
 ) -> dict[str, np.ndarray]:
     """Those `wanted` of the restored bands, input less restored, and the RMS of that over bands.
 
@@ -38,7 +38,9 @@ def rebuild(
     forward, backward = _there_and_back(model, gains)
     mean = model.moments.mean[:, None]
     shapes = {RESTORED: bands, DIFFERENCE: bands, ERROR: 1}
-    out = {name: np.empty((shapes[name], count), result_dtype(model, name)) for name in wanted}
+    out = {
+        name: np.empty((shapes[name], count), dtype or result_dtype(model, name)) for name in wanted
+    }
     with np.errstate(all="ignore"):  # pixels that are not valid may hold anything
         for part in pieces(count, bands):
             valid = pixels.valid[part]

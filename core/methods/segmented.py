@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..bands.band import Band, number_ranges
+from ..bands.selection import as_text, select_band_groups
+from ..errors import PcaError
 from ..model.details import Details
 from ..model.linear import Model
 from ..statistics.moments import Moments
@@ -62,6 +65,42 @@ def segmented_components(
     )
     shares = zip(owners[order], model.percent)
     return replace(model, captions=tuple(f"{names[owner]}, {part:.1f}%" for owner, part in shares))
+
+
+def segment_numbers(
+    segments: str | Sequence[str | range], bands: Sequence[Band]
+) -> list[list[int]]:
+    """The numbers of the `bands` in each segment that SEGMENTS lists; none if it is empty."""
+    if not isinstance(segments, str):
+        segments = ",".join(as_text(its).replace(",", " ") for its in segments)
+    if not segments.strip():
+        return []
+    groups = select_band_groups(segments, bands, "SEGMENTS")
+    given = [[bands[index].number for index in group] for group in groups]
+    uses = Counter(number for numbers in given for number in numbers)
+    repeated = sorted(number for number, count in uses.items() if count > 1)
+    if repeated:
+        raise PcaError(
+            f"SEGMENTS has band {number_ranges(repeated)} in more than one segment: "
+            "write ranges that do not overlap, like 1-35,36-100."
+        )
+    check_segments_hold(len(uses))
+    return given
+
+
+def check_segments_hold(bands: int) -> None:
+    if bands < _FEWEST_BANDS:
+        raise PcaError(
+            f"SEGMENTS holds {bands} of the bands in use, but at least two are needed: write "
+            "ranges like 1-35,36-100, or leave it empty for automatic segments."
+        )
+
+
+def grouped(bands: Sequence[Band], numbers: Sequence[Sequence[int]]) -> list[list[int]]:
+    """Each segment's indices among the `bands` that are left of it."""
+    index_of = {band.number: index for index, band in enumerate(bands)}
+    groups = ([index_of[number] for number in its if number in index_of] for its in numbers)
+    return [group for group in groups if group]
 
 
 def automatic_segments(correlation: np.ndarray) -> list[range]:

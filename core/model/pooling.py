@@ -20,7 +20,9 @@ from .linear import Model
 from .same_quantity import check_same_quantity
 
 
-def merge_models(models: Sequence[Model], names: Sequence[str] = ()) -> Model:
+def merge_models(
+    models: Sequence[Model], names: Sequence[str] = (), allow_unlike: bool = False
+) -> Model:
     """Pool PCA or MNF models of the same kind and bands. `names` identify them in messages."""
     if not models:
         raise PcaError("There are no models to merge: give at least one.")
@@ -28,6 +30,9 @@ def merge_models(models: Sequence[Model], names: Sequence[str] = ()) -> Model:
     first = models[0]
     orders = [_band_order(model, name, first, names[0]) for model, name in zip(models, names)]
     parts = [model.moments.select(order) for model, order in zip(models, orders)]
+    if not allow_unlike:
+        for part, name in zip(parts[1:], names[1:]):
+            check_same_quantity(first.moments, part, name)
     moments, options = _pooled_moments(parts, [PcaDetails.of(model) for model in models])
     if first.method == MNF:
         given = all(MnfDetails.of(model).noise_given for model in models)
@@ -115,5 +120,4 @@ def _band_order(model: Model, name: str, first: Model, first_name: str) -> list[
         if sorted(numbers) != sorted(band.number for band in first.bands):
             raise mismatch
         order = [numbers.index(band.number) for band in first.bands]
-    check_same_quantity(first.moments, model.moments, name)
     return order

@@ -11,17 +11,16 @@ from ...core.methods.noise.estimate import (
     AUTO,
     DIFFERENCES,
     check_choice,
-    check_dark_frame,
-    dark_frame_noise,
     difference_noise,
     estimated_noise,
+    noise_of_dark_frame,
 )
-from ...core.methods.pca import check_enough
+from ...core.methods.noise.neighbours import Neighbours
 from ...core.model.linear import Model
 from ...raster.engine.engine import Engine
 from ...raster.engine.preview import Preview
 from ...raster.engine.run import Run
-from ...raster.engine.survey import survey
+from ...raster.engine.survey import Survey, survey
 from ...raster.geometry.area import Area, AreaLike
 from ...raster.read.imagery import Imagery, ImageryLike
 from ...raster.read.region import Region
@@ -66,34 +65,32 @@ def mnf(
 
     def fit(engine: Engine) -> tuple[Model, Preview]:
         scene, run = engine.scene, engine.run
-        if not given:
+        if noise_raster is not None:
+            dark, neighbours, found = _both(_dark_frame(scene, noise_raster, run), engine, noise)
+            estimate = noise_of_dark_frame(dark.moments, neighbours, found.moments, noise)
+        elif noise_area is not None:
+            _, neighbours, found = _both(_within(scene, noise_area, run), engine, DIFFERENCES)
+            estimate = difference_noise(found.moments, neighbours)
+        else:
             found, neighbours = survey_with_neighbours(engine, noise)
             estimate = estimated_noise(found.moments, neighbours, noise)
-        else:
-            if noise_raster is not None:
-                source, how = _dark_frame(scene, noise_raster, run), noise
-            elif noise_area is not None:
-                source, how = _within(scene, noise_area, run), DIFFERENCES
-            stage = run.stages(noise=1, survey=3)
-            stage("noise")
-            with Engine(source, run) as other:
-                theirs, neighbours = survey_with_neighbours(other, how)
-            stage("survey")
-            found = survey(engine)
-            check_enough(found.moments)
-            if noise_raster is not None:
-                check_dark_frame(theirs.moments, found.moments)
-            if how == DIFFERENCES:
-                estimate = difference_noise(found.moments, neighbours)
-            else:
-                estimate = dark_frame_noise(theirs.moments)
         model = minimum_noise_fraction(found.moments, estimate, scene.bands, given=given)
         run.feedback.info(estimate.sentence)
-        if MnfDetails.of(model).noise_free_components:
-            run.feedback.warn(noise_free_warning(model))
+        if warning := noise_free_warning(model):
+            run.feedback.warn(warning)
         return model, found.preview
 
     return extract(imagery, outputs, fit, run, passes=2, details=MnfDetails)
+
+
+def _both(source: Scene, engine: Engine, noise: str) -> tuple[Survey, Neighbours, Survey]:
+    """The pass over the `source` of the noise, then that over the input."""
+    stage = engine.run.stages(noise=1, survey=3)
+    stage("noise")
+    with Engine(source, engine.run) as other:
+        theirs = survey_with_neighbours(other, noise)
+    stage("survey")
+    return (*theirs, survey(engine))
 
 
 def _within(scene: Scene, area: AreaLike, run: Run) -> Scene:

@@ -2,23 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
-from ...core.bands.band import Band
-from ...core.methods.feature_count import FeatureCount, feature_count, variance_rule
 from ...core.methods.osp import (
     Candidates,
     OspDetails,
     Picks,
     orthogonal_subspace,
+    pick_count,
     squared_residuals,
 )
-from ...core.methods.sphering import sphered_by_variance
 from ...core.model.linear import Model
-from ...core.statistics.moments import Moments
 from ...core.statistics.pixels import Pixels
 from ...raster.engine.block import Block
 from ...raster.engine.engine import Engine
@@ -29,15 +26,25 @@ from ...raster.geometry.grid import Grid, Window
 from ...raster.read.imagery import ImageryLike
 from ..common.extract import Result, extract
 from ..common.outputs import Outputs, OutputsLike
-from .sampled import with_count_rule
+from .sampled import log_count
 
 
 def osp(
     imagery: ImageryLike, outputs: OutputsLike = None, *, run: Run | None = None
 ) -> Result[OspDetails]:
-    """Pick as many pixels as `outputs` asks for; by default an estimated number.
+    """Pick the most distinct pixels, and project the scene on them.
 
-    `details` has their `columns` and `rows` (from 0), map `points` and `spectra`.
+    Parameters
+    ----------
+    imagery : a path, a list of paths, or `Imagery`.
+    outputs : a path for the features, or `Outputs`. None: they are not written.
+        Without `components` or `variance` there, their number is estimated.
+    run : for messages, progress and cancelling.
+
+    Returns
+    -------
+    A `Result`. Its `model` has `eigenvectors` (picks, bands). Its `details` has `columns`, `rows`
+    (from 0) and `residuals` (picks,), map `points` (picks, 2) and `spectra` (picks, bands).
     """
     wanted = Outputs.of(outputs)
 
@@ -46,7 +53,7 @@ def osp(
         stage = run.stages(survey=1, search=2)
         stage("survey")
         found = survey(engine)
-        count = _count(found.moments, engine.scene.bands, wanted)
+        count = pick_count(found.moments, engine.scene.bands, wanted.components, wanted.variance)
 
         def scan(picks: Picks) -> Iterator[tuple[Pixels, np.ndarray, np.ndarray]]:
             def check(block: Block) -> tuple[Pixels, np.ndarray, np.ndarray]:
@@ -67,17 +74,13 @@ def osp(
             tick=run.check_cancelled,
             width=grid.width,
         )
-        spanned = wanted.variance is None and model.component_count < count.number
-        rule = "these picks explain every pixel, to rounding" if spanned else count.rule
-        return with_count_rule(_located(model, grid), rule, run), found.preview
+        if wanted.variance is None and model.component_count < count.number:
+            count = count._replace(rule="these picks explain every pixel, to rounding")
+        model = count.added_to(_located(model, grid))
+        log_count(model, run)
+        return model, found.preview
 
     return extract(imagery, wanted, fit, run, passes=3, details=OspDetails)
-
-
-def _count(moments: Moments, bands: Sequence[Band], wanted: Outputs) -> FeatureCount:
-    if wanted.variance is not None:  # picking ends when it is reached
-        return FeatureCount(len(bands), variance_rule(wanted.variance))
-    return feature_count(sphered_by_variance(moments, bands), wanted.components, centred=False)
 
 
 def _places(window: Window, grid: Grid, step: int = 1) -> np.ndarray:

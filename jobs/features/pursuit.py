@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from ...core.methods.feature_count import feature_count
-from ...core.methods.pursuit import PursuitDetails, projection_pursuit
+from ...core.methods.pursuit import PursuitDetails, fit_pursuit
 from ...core.model.linear import Model
 from ...raster.engine.engine import Engine
 from ...raster.engine.preview import Preview
@@ -11,7 +10,7 @@ from ...raster.engine.run import Run
 from ...raster.read.imagery import ImageryLike
 from ..common.extract import Result, extract
 from ..common.outputs import Outputs, OutputsLike
-from .sampled import sphere_and_sample, with_count_rule
+from .sampled import log_count, sphere_and_sample
 
 
 def pursuit(
@@ -22,24 +21,31 @@ def pursuit(
     refine: bool = True,
     run: Run | None = None,
 ) -> Result[PursuitDetails]:
-    """Find as many features as `outputs` asks for; by default an estimated number."""
+    """Find the projections whose histograms are least like a Gaussian, one after another.
+
+    Parameters
+    ----------
+    imagery : a path, a list of paths, or `Imagery`.
+    outputs : a path for the features, or `Outputs`. None: they are not written.
+        Without `components` or `variance` there, their number is estimated.
+    seed : chooses the sample of pixels. The same seed gives the same result.
+    refine : also try directions near the best pixels, not only the pixels themselves.
+    run : for messages, progress and cancelling.
+
+    Returns
+    -------
+    A `Result`. Its `model` has `eigenvectors` (features, bands), and its `details` has `index`
+    (features,) and `histograms` (features, bins).
+    """
     wanted = Outputs.of(outputs)
 
     def fit(engine: Engine) -> tuple[Model, Preview]:
-        found = sphere_and_sample(engine, seed)
-        count = feature_count(found.sphere, wanted.components, wanted.variance)
-        # However few features are wanted, a faint source must be within reach of the search.
-        dimensions = max(count.number, feature_count(found.sphere).number)
-        model = projection_pursuit(
-            found.sphere,
-            found.sample,
-            dimensions,
-            wanted.components,
-            wanted.variance,
-            seed=seed,
-            refine=refine,
-            progress=engine.run.progress,
+        found, run = sphere_and_sample(engine, seed), engine.run
+        options = {"seed": seed, "refine": refine, "progress": run.progress}
+        model = fit_pursuit(
+            found.sphere, found.sample, wanted.components, wanted.variance, **options
         )
-        return with_count_rule(model, count.rule, engine.run), found.preview
+        log_count(model, run)
+        return model, found.preview
 
     return extract(imagery, wanted, fit, run, passes=3, details=PursuitDetails)

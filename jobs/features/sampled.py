@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...core.methods.feature_count import CountDetails
+from ...core.methods.feature_count import CountDetails, sample_size
 from ...core.methods.sphering import sphered_by_variance
 from ...core.model.linear import Model
 from ...raster.engine.engine import Engine
@@ -14,9 +14,6 @@ from ...raster.engine.preview import Preview
 from ...raster.engine.run import Run
 from ...raster.engine.sampling import check_seed, sample
 from ...raster.engine.survey import survey
-
-_SAMPLE_VALUES = 1 << 23
-_SAMPLE_PIXELS = (2_000, 100_000)
 
 
 @dataclass(frozen=True)
@@ -34,14 +31,13 @@ def sphere_and_sample(engine: Engine, seed: int) -> Sampled:
     stage("survey")
     found = survey(engine)
     sphere = sphered_by_variance(found.moments, bands)
-    size = int(np.clip(_SAMPLE_VALUES // len(bands), *_SAMPLE_PIXELS))
+    size = sample_size(len(bands))
     stage("sample")
     drawn = sample(engine, found.moments.count, size, seed)
     stage("search")
     return Sampled(sphere, drawn, found.preview)
 
 
-def with_count_rule(model: Model, rule: str, run: Run) -> Model:
-    """Log how the number of features came about, and keep it for the report."""
+def log_count(model: Model, run: Run) -> None:
+    rule = CountDetails.of(model).count_rule
     run.feedback.info(f"The number of features is {model.component_count}: {rule}.")
-    return CountDetails(rule).added_to(model)

@@ -10,11 +10,11 @@ from sklearn.decomposition import FastICA
 
 from raster_pca.core.arrays import transform
 from raster_pca.core.errors import Cancelled, PcaError
+from raster_pca.core.methods import feature_count
 from raster_pca.core.methods import osp as core_osp
 from raster_pca.core.methods.mnf import MnfDetails
 from raster_pca.jobs.apply import apply
 from raster_pca.jobs.common.outputs import Outputs
-from raster_pca.jobs.features import sampled as features
 from raster_pca.jobs.features.ica import ica
 from raster_pca.jobs.features.mnf import mnf
 from raster_pca.jobs.features.osp import osp
@@ -37,7 +37,7 @@ def small_blocks(monkeypatch):
     monkeypatch.setattr(engine, "window_shape", lambda *_: (32, 48))
     monkeypatch.setattr(preview, "_MOST_PIXELS", 100)
     monkeypatch.setattr(core_osp, "_MOST_SHORTLISTED", 600)
-    monkeypatch.setattr(features, "_SAMPLE_PIXELS", (6000, 6000))
+    monkeypatch.setattr(feature_count, "_SAMPLE_PIXELS", (6000, 6000))
 
 
 @pytest.fixture

@@ -55,13 +55,13 @@ def check_choice(noise: str) -> None:
 
 def estimated_noise(moments: Moments, neighbours: Neighbours | None, choice: str = AUTO) -> Noise:
     """As NOISE chooses. A table of pixels has no `neighbours`."""
-    check_enough(moments)
     noise = regression_noise(moments, neighbours) if choice == AUTO else None
     return noise or difference_noise(moments, neighbours)
 
 
 def difference_noise(moments: Moments, neighbours: Neighbours | None) -> Noise:
     """Half the covariance of differences between pixels side by side (Green and others 1988)."""
+    check_enough(moments)
     bands, independent = len(moments.mean), len(_independent_bands(moments))
     if neighbours is None:
         raise PcaError(
@@ -78,29 +78,32 @@ def difference_noise(moments: Moments, neighbours: Neighbours | None) -> Noise:
     return Noise(DIFFERENCES, differences.rescaled(np.full(bands, 0.5**0.5), np.zeros(bands)))
 
 
-def dark_frame_noise(dark: Moments) -> Noise:
-    """All that varies in a dark frame is noise, the fixed pattern of the detector too."""
-    bands = len(dark.mean)
-    few = dark.count < _PIXELS_PER_BAND * bands
-    comoment = np.diag(np.diag(dark.comoment)) if few else dark.comoment
-    return Noise(DARK_FRAME, Moments(dark.count, np.zeros(bands), comoment))
-
-
-def check_dark_frame(dark: Moments, scene: Moments) -> None:
-    if dark.count < _SPARE_PIXELS or not dark.deviation.any():
+def noise_of_dark_frame(
+    dark: Moments, neighbours: Neighbours | None, scene: Moments, choice: str = AUTO
+) -> Noise:
+    """By default all that varies in it is noise, the fixed pattern of the detector too."""
+    check_enough(scene)
+    if dark.count < _SPARE_PIXELS:
         raise PcaError(
-            f"NOISE_RASTER has {dark.count:g} valid pixels, but at least {_SPARE_PIXELS} that "
-            "differ are needed: choose a larger dark frame, or leave it empty."
+            f"NOISE_RASTER has {dark.count:g} valid pixels, but at least {_SPARE_PIXELS} are "
+            "needed: choose a larger dark frame, or leave it empty."
         )
     if np.median(dark.deviation / scene.divisor) > 1:
         raise PcaError(
             "NOISE_RASTER varies more than the input does, so it is not the input's noise: give "
             "a dark frame in the input's units, with the same scale factor."
         )
+    if choice == DIFFERENCES:
+        return difference_noise(scene, neighbours)
+    bands = len(dark.mean)
+    few = dark.count < _PIXELS_PER_BAND * bands
+    comoment = np.diag(np.diag(dark.comoment)) if few else dark.comoment
+    return Noise(DARK_FRAME, Moments(dark.count, np.zeros(bands), comoment))
 
 
 def regression_noise(moments: Moments, neighbours: Neighbours | None) -> Noise | None:
     """None if the pixels are too few, or if most bands are sums of the others."""
+    check_enough(moments)
     bands, own = len(moments.mean), _independent_bands(moments)
     enough = len(own) + _SPARE_PIXELS
     if neighbours and neighbours.differences.count < enough:

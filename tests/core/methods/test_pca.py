@@ -87,7 +87,7 @@ def test_uncentred_scores_keep_the_mean_and_still_invert_when_cut_down():
 @pytest.mark.parametrize("standardize", [False, True])
 def test_collinear_bands_and_few_pixels_give_a_lower_rank(standardize):
     cube = correlated_cube(3)
-    repeated = np.concatenate([cube, cube[:1], cube[:1] - 2 * cube[1:2], cube[:1] * 0 + 0.1])
+    repeated = np.concatenate([cube, cube[:1], cube[:1] - 2 * cube[1:2]])
     for data, expected_rank in ((repeated, 3), (correlated_cube(30, 2, 3), 5)):
         model = fit(data, standardize=standardize)
         assert model.eigenvalues.min() >= 0
@@ -107,8 +107,8 @@ def test_variance_keeps_the_fewest_components_that_reach_it():
     ("data", "message"),
     [
         (np.ones((9, 1)), "two bands"),
-        (np.array([[1.0, 2], [np.nan, 3]]), "two pixels"),
-        (np.ones((9, 3)), "no variation"),
+        (np.array([[1.0, 2], [np.nan, 3], [2, np.nan]]), "two pixels"),
+        (np.ones((9, 3)), "the same value everywhere"),
         (np.array([["a", "b"]]), "real numbers"),
     ],
 )

@@ -39,8 +39,8 @@ def mnf_page(model: Model, preview: Preview | None = None) -> Page:
             "Dropping components by this SNR can remove real detail."
         )
         items.append(Text(note, "note"))
-    if details.noise_free_components:
-        items.append(Text(noise_free_warning(model), "warning"))
+    if warning := noise_free_warning(model):
+        items.append(Text(warning, "warning"))
     items += [_figure(model, snr), _table(model, snr)]
     section = Section("Signal and noise", items)
     return model_page(model, preview, "Minimum noise fraction", [section])

@@ -9,7 +9,7 @@ from dataclasses import fields
 from functools import wraps
 from typing import Any, TypeVar
 
-from ...core.errors import PcaError
+from .errors import PcaError
 
 Job = TypeVar("Job", bound=Callable[..., Any])
 

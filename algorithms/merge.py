@@ -12,7 +12,7 @@ from ..jobs.merge import merge
 from ..ui.report.pages.features.mnf import mnf_page
 from ..ui.report.pages.model import model_page
 from ..ui.translation import tr
-from .common import outputs, reports
+from .common import imagery, outputs, reports
 from .common import parameters as p
 from .common.base import COMPONENTS, Algorithm, Declaration
 from .common.call import Call
@@ -38,11 +38,17 @@ class Merge(Algorithm):
             QgsProcessingParameterMultipleLayers("MODELS", tr("Models"), p.SourceType.TypeFile),
             tr("JSON files saved by standardized or unstandardized PCA, or by MNF."),
         )
+        yield imagery.allow_unlike()
         yield from (outputs.model_output(), *reports.report(), *reports.tables())
 
     def execute(self, call: Call) -> dict[str, Any]:
         reports.claim(call)
-        model = merge(call.files("MODELS"), call.destinations.get("MODEL"), run=call.run)
+        model = merge(
+            call.files("MODELS"),
+            call.destinations.get("MODEL"),
+            allow_unlike=call.flag("ALLOW_UNLIKE"),
+            run=call.run,
+        )
         page = mnf_page if model.method == MNF else model_page
         reports.write(call, lambda: page(model), model)
         return {}

@@ -61,7 +61,7 @@ class Reconstruct(Algorithm):
                 tr("Use the correlation matrix, for bands of unlike units. Not with MODEL."),
             )
         )
-        yield from (*imagery.reading_options(), *outputs.format_options())
+        yield from (imagery.allow_unlike(), *imagery.reading_options(), *outputs.format_options())
         yield p.raster_output(
             "OUTPUT", tr("Reconstruction"), tr("The rebuilt bands, in the input's units.")
         )
@@ -90,6 +90,7 @@ class Reconstruct(Algorithm):
             variance=call.number("VARIANCE"),
             model=call.text("MODEL") or None,
             standardize=call.flag("STANDARDIZE"),
+            allow_unlike=call.flag("ALLOW_UNLIKE"),
             run=call.run,
         )
         reports.write(call, lambda: reconstruction_page(result))

@@ -88,6 +88,7 @@ def reconstruct(
     variance: float | None = None,
     model: ModelLike | None = None,
     standardize: bool = False,
+    allow_unlike: bool = False,
     run: Run | None = None,
 ) -> Reconstruction:
     """Remove the noise from the bands, or rebuild them from the components that you choose.
@@ -105,6 +106,7 @@ def reconstruct(
     variance : in place of `keep`, the percentage of the variance to keep.
     model : a model or its path, whose components are used in place of the input's own.
     standardize : use the PCA of the correlation matrix. Not with `model`.
+    allow_unlike : go on although the values are unlike those that `model` was fitted to.
     run : for messages, progress and cancelling.
 
     Returns
@@ -128,7 +130,7 @@ def reconstruct(
             select_components(keep, len(scene.bands), "KEEP")
         log_scene(scene, run)
         with Engine(scene, run, reread=bool(paths)) as engine:
-            if saved:
+            if saved and not allow_unlike:
                 check_quantity(engine, saved)
             stage = run.stages(survey=1, write=2 * bool(paths))
             stage("survey")

@@ -17,6 +17,7 @@ import numpy as np
 
 from ..bands.band import Band
 from ..bands.selection import Listed, as_text
+from ..bands.validity import nodata_text
 from ..errors import PcaError
 from ..methods.decorrelation import decorrelation
 from ..methods.noise.denoising import NO_NOISE_WARNING, denoised_by, given_noise
@@ -28,7 +29,8 @@ from ..model.linear import Model
 from ..model.same_quantity import check_same_quantity
 from ..python_names import with_python_names
 from ..statistics.pixels import Pixels
-from .cube import Cube, log
+from .cube import Cube
+from .gaps import NodataLike, log
 from .labels import band_labels
 from .methods import METHODS, neighbours_in, pca
 
@@ -44,7 +46,7 @@ def fit(
     *,
     bands: Sequence[Band | str] | None = None,
     band_axis: int | str | None = None,
-    nodata: float | None = None,
+    nodata: NodataLike = None,
     **options: Any,
 ) -> Model:
     """Fit a method to the pixels that are valid in every band that is not empty or constant.
@@ -52,15 +54,17 @@ def fit(
     Parameters
     ----------
     data : (bands, rows, columns), (pixels, bands), or a DataArray.
-    method : "pca", "mnf", "ica", "pursuit", "osp" or "segmented".
+    method : "pca", "mnf", "ica", "pursuit", "osp", "segmented" or "crosta".
     bands : a name or a `Band` for each band.
     band_axis : the axis, or the name of the dimension, that holds the bands.
-    nodata : a stored value that is not data.
+    nodata : stored values that are not data, such as -9999, [0, 255] or "<0". In an image, fill
+        is also looked for, as in a file, unless this is "none".
     options : the method's own, as in the job of its name.
         pca: standardize, normalize, centred, robust, and rotation with components or variance.
         mnf: noise, and noise_raster, which is a dark frame laid out like `data`.
         ica: components, variance, seed, iterations. pursuit: components, variance, seed, refine.
         osp: components, variance. segmented: segments.
+        crosta: reflects and absorbs, which list bands from 1, and standardize.
 
     Returns
     -------
@@ -73,6 +77,7 @@ def fit(
     if unknown := [name for name in options if name not in known]:
         raise PcaError(f"{method} has no use for {unknown[0]}: it takes {', '.join(known)}.")
     cube, history = Cube.of(data, band_axis, nodata, bands).usable()
+    history = replace(history, nodata=nodata_text(nodata))
     return replace(_python_names(METHODS[method])(cube, **options), history=history)
 
 
@@ -84,7 +89,7 @@ def transform(
     *,
     variance: float | None = None,
     band_axis: int | str | None = None,
-    nodata: float | None = None,
+    nodata: NodataLike = None,
     allow_unlike: bool = False,
 ) -> Any:
     """The scores of a model's components, or the classes or maps of a model that has none.
@@ -96,7 +101,7 @@ def transform(
         model's bands in its order, or all the bands that it was fitted from.
     components : how many of the leading components. 0: all.
     variance : in place of `components`, the percentage of the variance that they must hold.
-    band_axis, nodata : as in `fit`.
+    band_axis, nodata : as in `fit`. By default the model's nodata holds again.
     allow_unlike : go on although the values are unlike those that the model was fitted to.
 
     Returns
@@ -132,7 +137,7 @@ def invert(model: Model, scores: Any, *, band_axis: int | str | None = None) -> 
     Float64 values laid out like `scores`, with `model.bands` in place of the components.
     """
     count = _linear(model).component_count
-    cube = Cube.of(scores, band_axis, counts=[count], scores=True)
+    cube = Cube.of(scores, band_axis, "none", counts=[count], scores=True)
     if len(cube.bands) > count:
         raise PcaError(
             f"The model has {count} components, but the array has {len(cube.bands)}: "
@@ -153,7 +158,7 @@ def reconstruct(
     variance: float | None = None,
     model: Model | None = None,
     band_axis: int | str | None = None,
-    nodata: float | None = None,
+    nodata: NodataLike = None,
     allow_unlike: bool = False,
 ) -> Any:
     """Remove the noise from the bands, or rebuild them from the components that you choose.
@@ -193,7 +198,7 @@ def decorrelate(
     *,
     standardize: bool = True,
     band_axis: int | str | None = None,
-    nodata: float | None = None,
+    nodata: NodataLike = None,
 ) -> Any:
     """The decorrelation stretch: uncorrelated bands that keep their means and deviations.
 
@@ -218,9 +223,10 @@ def _linear(model: FittedModel) -> Model:
 
 
 def _for_model(
-    model: FittedModel, data: Any, band_axis: int | str | None, nodata: float | None, unlike: bool
+    model: FittedModel, data: Any, band_axis: int | str | None, nodata: NodataLike, unlike: bool
 ) -> Cube:
     counts = len(model.bands), model.history.input_band_count
+    nodata = model.history.nodata if nodata is None else nodata
     cube = Cube.of(data, band_axis, nodata, counts=counts).for_model(model)
     valid = np.flatnonzero(cube.pixels.valid)
     if valid.size and not unlike:

@@ -14,8 +14,9 @@ _PLACE_NAMES = (
     "x y lon lat longitude latitude easting northing row col column line sample pixel point "
     "downtrack crosstrack"
 )
-_LOOKED_AT = 64  # positions along each axis
-_CLEARLY = 1.5
+_LOOKED_AT = 48  # positions along each axis
+_PATTERNS = 3
+_CLEARLY = 2
 
 
 def named_axis(dimensions: Sequence[Hashable], band_axis: int | str | None) -> int:
@@ -49,18 +50,21 @@ def check_bands_first(array: np.ndarray, by_values: bool = True) -> None:
 
 
 def _ends_in_bands(array: np.ndarray) -> bool | None:
-    """The mean over the bands is still a picture; the mean over rows or columns is nearly flat."""
+    """A few patterns make up nearly all the bands of a scene, but not its rows or its columns."""
     few = array[tuple(slice(None, None, size // _LOOKED_AT + 1) for size in array.shape)]
     values = np.ma.masked_invalid(few.reshape(len(few), -1, few.shape[-1]).astype("float64"))
     with np.errstate(all="ignore"):
-        first, last = _pattern(values.mean(axis=0)), _pattern(values.mean(axis=2))
-    by_chance = len(values) / values.shape[2]  # what last / first would be for random values
-    if last > _CLEARLY * first * max(by_chance, 1):
+        for others in (1, 2), (0, 1), (0, 2):
+            values = values - values.mean(axis=others, keepdims=True)
+        first, last = _variety(values.filled(0)), _variety(values.filled(0).T)
+    if first > _CLEARLY * last:
         return True
-    return False if first > _CLEARLY * last / min(by_chance, 1) else None
+    return False if last > _CLEARLY * first else None
 
 
-def _pattern(image: np.ma.MaskedArray) -> float:
-    """The variance that is left without the means of the rows and of the columns."""
-    image = image - image.mean(axis=0)
-    return float(np.ma.filled((image - image.mean(axis=1, keepdims=True)).var(), np.nan))
+def _variety(values: np.ndarray) -> float:
+    """What the main patterns along the first axis leave of the variance: 1 for random values."""
+    table = values.reshape(len(values), -1)
+    squares = np.linalg.svd(table / (np.abs(table).max() or 1), compute_uv=False) ** 2
+    rest = squares[_PATTERNS:]
+    return float(rest.mean() / squares.mean()) if rest.size else 0.0

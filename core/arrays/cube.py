@@ -2,24 +2,23 @@
 
 from __future__ import annotations
 
-import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from ..bands.band import MAX_BANDS, Band, listing, numbered_bands
 from ..bands.matching import pair_bands
-from ..bands.validity import invalid_values, spans_of_value
 from ..errors import PcaError
+from ..fill.search import varies
 from ..model.contract import FittedModel
 from ..model.history import DroppedBand, History
 from ..statistics.pixels import Pixels
 from .axes import check_bands_first, named_axis
+from .gaps import NodataLike, log, missing_values
 from .labels import bands_of, is_labelled, labelled_like, named_bands, packing_of
-
-log = logging.getLogger("raster_pca")
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,14 +30,14 @@ class Cube:
     bands: tuple[Band, ...]  # those in use
     labelled: bool  # whether `bands` says more than their positions
     stored: np.ndarray  # (bands, pixels)
-    missing: np.ndarray | None  # (bands, pixels)
+    missing: np.ndarray  # (bands, pixels)
 
     @classmethod
     def of(
         cls,
         data: Any,
         band_axis: int | str | None = None,
-        nodata: float | None = None,
+        nodata: NodataLike = None,
         bands: Sequence[Band | str] | None = None,
         *,
         counts: Sequence[int] = (),
@@ -58,20 +57,16 @@ class Cube:
                 "check its shape and band_axis."
             )
         described = bands_of(data, axis) if bands is None else _described(bands, len(array))
-        table = array.reshape(len(array), -1)
-        stored = np.asarray(table, "float32" if table.dtype == "float16" else None)
-        fills = [float(value) for value in (*packing_of(data)[0], nodata) if value is not None]
-        spans = [span for value in fills for span in spans_of_value(value, stored.dtype)]
-        missing = invalid_values(stored, spans)
-        if np.ma.is_masked(table):
-            missing = np.ma.getmaskarray(table) | (False if missing is None else missing)
+        if array.dtype == "float16":
+            array = array.astype("float32")
+        missing = missing_values(array, nodata, packing_of(data)[0]).reshape(len(array), -1)
+        stored = np.asarray(array).reshape(len(array), -1)
         every = described or numbered_bands(len(array))
         return cls(data, axis, array.shape[1:], every, every, bool(described), stored, missing)
 
-    @property
+    @cached_property
     def pixels(self) -> Pixels:
-        bands, count = self.stored.shape
-        valid = np.ones(count, bool) if self.missing is None else ~self.missing.any(axis=0)
+        bands, valid = len(self.stored), np.asarray(~self.missing.any(axis=0))
         _, gain, offset = packing_of(self.data)
         return Pixels(
             self.stored, valid, np.full(bands, gain, float), np.full(bands, offset, float)
@@ -121,7 +116,8 @@ class Cube:
 
     def dark_frame(self, data: Any) -> Cube:
         """These bands in another array of the same layout."""
-        dark = Cube.of(data, None if is_labelled(data) or np.ndim(data) == 2 else self.axis)
+        axis = None if is_labelled(data) or np.ndim(data) != np.ndim(self.data) else self.axis
+        dark = Cube.of(data, axis, "none", counts=[len(self.offered)])
         if len(dark.bands) != len(self.offered):
             raise PcaError(
                 f"noise_raster has {len(dark.bands)} bands, but the data has {len(self.offered)}."
@@ -145,13 +141,11 @@ class Cube:
         return result.assign_coords({key: its.variable[kept] for key, its in along.items()})
 
     def _fault(self, index: int) -> str:
-        values = self.stored[index]
-        if self.missing is not None:
-            values = values[~self.missing[index]]
+        values, gaps = self.stored[index], self.missing[index]
+        values = values[~gaps] if gaps.any() else values
         if not values.size:
             return "no valid pixels"
-        varies = values[0] != values[values.size // 2] or values.min() < values.max()
-        return "" if varies else "the same value everywhere"
+        return "" if varies(values) else "the same value everywhere"
 
     def select(self, indices: list[int]) -> Cube:
         if indices == list(range(len(self.bands))):
@@ -160,7 +154,7 @@ class Cube:
             self,
             bands=tuple(self.bands[index] for index in indices),
             stored=self.stored[indices],
-            missing=None if self.missing is None else self.missing[indices],
+            missing=self.missing[indices],
         )
 
 

@@ -48,7 +48,8 @@ def named_bands(names: Sequence[object]) -> tuple[Band, ...]:
 def packing_of(data: Any) -> tuple[list[float], float, float]:
     """The fill values, scale and offset of a DataArray that was opened without decoding them."""
     attributes = data.attrs if is_labelled(data) else {}
-    fills = [attributes[name] for name in _FILL_ATTRIBUTES if attributes.get(name) is not None]
+    stated = (attributes.get(name) for name in _FILL_ATTRIBUTES)
+    fills = [float(value) for value in stated if value is not None and np.isfinite(value)]
     return fills, attributes.get("scale_factor", 1.0), attributes.get("add_offset", 0.0)
 
 

@@ -8,7 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from ..bands.selection import Listed, as_text, select_bands
 from ..errors import PcaError
+from ..methods.alteration.crosta import CrostaDetails, Pattern, select
 from ..methods.feature_count import sample_size
 from ..methods.ica import ITERATIONS, check_iterations, convergence_warning, fit_ica
 from ..methods.mnf import minimum_noise_fraction, noise_free_warning
@@ -25,7 +27,8 @@ from ..methods.sphering import sphered_by_variance
 from ..model.linear import Model
 from ..statistics.pieces import BATCH_VALUES, pieces
 from ..statistics.pixels import Pixels
-from .cube import Cube, log
+from .cube import Cube
+from .gaps import log
 
 
 def pca(
@@ -122,8 +125,24 @@ def segmented(cube: Cube, *, segments: str | Sequence[str | range] = "") -> Mode
     return segmented_components(cube.pixels.moments(), cube.bands, grouped(cube.bands, given))
 
 
+def crosta(
+    cube: Cube, *, reflects: Listed = "", absorbs: Listed = "", standardize: bool = False
+) -> Model:
+    if not (as_text(reflects) and as_text(absorbs)):
+        raise PcaError("crosta needs the bands where the material REFLECTS and where it ABSORBS.")
+    sides = []
+    for name, listed in {"REFLECTS": reflects, "ABSORBS": absorbs}.items():
+        wanted = [cube.offered[at] for at in select_bands(as_text(listed), cube.offered, name)]
+        if not set(wanted) <= set(cube.bands):
+            raise PcaError(f"{name} lists a band that is empty or constant.")
+        sides.append([cube.bands.index(band) for band in wanted])
+    found = select(pca(cube, standardize=standardize), Pattern(*sides), "given")
+    details = CrostaDetails("custom", found.chosen.index + 1, found.chosen.negated)
+    return details.added_to(found.model)
+
+
 METHODS: dict[str, Callable[..., Model]] = {
-    method.__name__: method for method in (pca, mnf, ica, pursuit, osp, segmented)
+    method.__name__: method for method in (pca, mnf, ica, pursuit, osp, segmented, crosta)
 }
 
 

@@ -75,8 +75,9 @@ class Components(TransformerMixin, BaseEstimator):
 
     def transform(self, X: Any) -> Any:
         check_is_fitted(self)
-        reading = {"nodata": (self.options or {}).get("nodata"), "allow_unlike": self.allow_unlike}
-        return transform(self.model_, X, self.components, variance=self.variance, **reading)
+        return transform(
+            self.model_, X, self.components, variance=self.variance, allow_unlike=self.allow_unlike
+        )
 
     def inverse_transform(self, X: Any) -> Any:
         check_is_fitted(self)

@@ -103,7 +103,7 @@ def _within(scene: Scene, area: AreaLike, run: Run) -> Scene:
 def _dark_frame(scene: Scene, raster: SourceLike, run: Run) -> Scene:
     """The scene's bands in a dark frame, where 0 is a value like any other."""
     imagery = Imagery(raster, nodata="none")
-    offered = Stack.open(imagery.sources)
+    offered = Stack.of(imagery)
     count = scene.history().input_band_count
     try:
         order, _ = pair_bands(scene.bands, offered.bands, count)

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ...core.bands.band import number_ranges
-from ...core.bands.selection import as_text
 from ...core.methods.segmented import (
     SegmentDetails,
     check_segments_hold,
@@ -70,10 +69,12 @@ def _restricted(
     imagery: Imagery, segments: str | Sequence[str | range]
 ) -> tuple[Imagery, list[list[int]], list[int]]:
     """The imagery cut to the segments, each segment's band numbers, and the numbers left out."""
-    if not as_text(segments).strip():
+    if not segments:  # then the inputs need not be opened twice
         return imagery, [], []
-    offered = Stack.open(imagery.sources)
+    offered = Stack.of(imagery)
     given = segment_numbers(segments, offered.bands)
+    if not given:
+        return imagery, [], []
     uses = {number for numbers in given for number in numbers}
     kept = [band.number for band in offered.listed(imagery.bands).bands if band.number in uses]
     check_segments_hold(len(kept))

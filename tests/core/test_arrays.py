@@ -14,6 +14,7 @@ from spoiling import error_left, noisy, textured_cube
 
 from raster_pca.core.arrays import PcaError, decorrelate, fit, invert, reconstruct, transform
 from raster_pca.core.arrays.pipeline import Components
+from raster_pca.core.methods.alteration.crosta import CrostaDetails
 from support import assert_images, correlated_cube, svd_pca
 
 CUBE = correlated_cube()
@@ -39,6 +40,22 @@ def test_nodata_and_sentinels_do_not_count():
     cube = CUBE.astype("float32")
     cube[0, :3], cube[2, 3:5] = -9999, np.finfo("float32").min
     np.testing.assert_allclose(fit(cube, nodata=-9999).eigenvalues, svd_pca(cube[:, 5:])[0])
+
+
+def test_an_untagged_collar_is_found_unless_the_caller_says_none():
+    cube = CUBE.astype("uint16")
+    cube[:, :, :6] = 0
+    assert fit(cube).moments.count == 30 * 34
+    assert np.isnan(transform(fit(cube), cube)[:, :, :6]).all()
+    assert np.isfinite(transform(fit(cube, nodata="none"), cube)).all()
+
+
+def test_crosta_makes_the_material_bright():
+    cube = CUBE[:1] + np.random.default_rng(0).normal(size=CUBE.shape)
+    cube[2:, :3] += np.array([30, -30])[:, None, None]
+    model = fit(cube, "crosta", reflects=3, absorbs=4)
+    scores = transform(model, cube)[CrostaDetails.of(model).component - 1]
+    assert scores[:3].min() > scores[3:].max()
 
 
 @pytest.mark.parametrize(

@@ -56,6 +56,7 @@ def test_a_classifier_applies_to_an_array(tmp_path):
         "enmap-potsdam/*64.tif",
         "jasper-ridge/*.bsq",
         "cuprite/*.bil",
+        "salinas-a/*.bsq",
         "fenix-rock/*.dat",
         "muufl/target.bsq",
     ],

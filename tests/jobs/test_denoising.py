@@ -82,7 +82,7 @@ def test_a_dark_frame_gives_the_noise_of_the_bands_in_use(with_dark_frame, tmp_p
         (lambda dark: dark[:30], "30 bands of noise_raster"),
         (lambda dark: dark * 1e4, "noise_raster varies more"),
         (lambda dark: dark[:, :2, :2], "noise_raster has 4 valid"),
-        (lambda dark: dark * 0, "no noise.*noise_raster"),
+        (lambda dark: dark * 0, "show no noise"),
     ],
 )
 def test_a_useless_dark_frame_is_named(with_dark_frame, tmp_path, spoil, message):
@@ -104,7 +104,7 @@ def test_merged_halves_give_the_mnf_of_the_whole(tmp_path, noise, tolerance):
 
 def test_unlike_estimates_of_noise_do_not_merge(tmp_path):
     path = write_raster(tmp_path / "in.tif", noisy(CLEAN, "white"))
-    with pytest.raises(PcaError, match="(?i)differ in NOISE"):
+    with pytest.raises(PcaError, match=r"(?i)differ in NOISE"):
         merge([mnf(path).model, mnf(path, noise="differences").model])
     with pytest.raises(PcaError, match="choose auto or differences"):
         mnf(path, noise="classic")

@@ -44,5 +44,5 @@ def _add_fill(stored: np.ndarray, missing: np.ndarray) -> None:
         if invalid is not None:
             gaps |= invalid
     if np.count_nonzero(missing) > before:
-        values = f" ({listing([f'{value:g}' for value in fill.seen], 4)})" if fill.seen else ""
-        log.warning(f'Took values that look like fill{values} as nodata; nodata="none" keeps them.')
+        seen = f" ({listing([f'{value:g}' for value in fill.seen], 4)})" if fill.seen else ""
+        log.warning(f'Took values that look like fill{seen} as nodata; nodata="none" keeps them.')

@@ -75,7 +75,9 @@ def mnf(
             found, neighbours = survey_with_neighbours(engine, noise)
             estimate = estimated_noise(found.moments, neighbours, noise)
         model = minimum_noise_fraction(found.moments, estimate, scene.bands, given=given)
-        run.feedback.info(estimate.sentence)
+        if noise_area is not None:
+            model = model.noted("The noise was measured inside NOISE_AREA.")
+        run.feedback.info(" ".join([estimate.sentence, *model.history.notes]))
         if warning := noise_free_warning(model):
             run.feedback.warn(warning)
         return model, found.preview

@@ -49,7 +49,7 @@ def test_ica_warns_when_it_has_not_converged(run, log, tmp_path):
 
 def test_mnf_takes_its_noise_from_a_polygon_layer(run, log):
     run("mnf", INPUT=data("s2-rstoolbox/*.tif"), NOISE_AREA=data("s2-rstoolbox/*.geojson")[0])
-    assert "side by side inside NOISE_AREA" in str(log)
+    assert "side by side. The noise was measured inside NOISE_AREA" in str(log)
 
 
 @pytest.mark.parametrize("name", ["picks.gpkg", "picks.shp", "TEMPORARY_OUTPUT"])

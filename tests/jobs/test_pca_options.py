@@ -16,7 +16,7 @@ REAL = ["oli-sistan/*Landsat8.tif", "s2-rstoolbox/sen2.tif", "jasper-ridge/*.bsq
 @pytest.mark.parametrize("standardize", [False, True])
 def test_cloud_and_hot_pixels_are_left_out_and_counted(tmp_path, small_windows, standardize):
     cube, out = clouded(GROUND, "opaque")
-    cube[3, 0, :3], out[0, :3] = [60000, 1e30, -1e6], True
+    cube[3, 0, :3], out[0, :3] = [61234, 3.217e7, -1.234e6], True
     cube[:, 5, 5] = np.nan
     path = write_raster(tmp_path / "in.tif", cube.astype("float32"), scale=1e-4, offset=-0.1)
     result = pca(path, tmp_path / "out.tif", robust=True, standardize=standardize)

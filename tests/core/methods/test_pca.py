@@ -88,8 +88,8 @@ def test_uncentred_scores_keep_the_mean_and_still_invert_when_cut_down():
 def test_collinear_bands_and_few_pixels_give_a_lower_rank(standardize):
     cube = correlated_cube(3)
     repeated = np.concatenate([cube, cube[:1], cube[:1] - 2 * cube[1:2]])
-    for data, expected_rank in ((repeated, 3), (correlated_cube(30, 2, 3), 5)):
-        model = fit(data, standardize=standardize)
+    for data, expected_rank in ((repeated, 3), (correlated_cube(30, 1, 6), 5)):
+        model = fit(data, standardize=standardize, band_axis=0)
         assert model.eigenvalues.min() >= 0
         assert np.sum(model.eigenvalues > 1e-12 * model.eigenvalues[0]) == expected_rank
         assert has_variance(model).sum() == expected_rank

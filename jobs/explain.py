@@ -81,7 +81,8 @@ def explain(
         if not crs and (crs := unstated_crs(positions(places), scene.grid)):
             notes.append("POINTS has no CRS, and was read as longitude and latitude (WGS 84).")
             run.feedback.info(notes[-1])
-        stage, parts = run.stages(**{str(n): 1 for n in range(len(counts) + 1)}), []
+        stage = run.stages(**{str(n): 1 for n in range(len(counts) + 1)})
+        parts: list[Part] = []
         for part, count in zip(whole.linear_parts(), filter(None, counts)):
             stage(str(len(parts)))
             with closing(Probe(scene, part, whole)) as probe:

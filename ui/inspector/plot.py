@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 _DOTS_PER_INCH, _PRINT_DPI = 90, 300
 _PRINT_SIZE = 600, 640  # in screen pixels
-_MARGINS = {"left": 66, "right": 10, "top": 10, "bottom": 50, "between": 24, "legend row": 15}
+_MARGINS = {"left": 66, "right": 10, "top": 10, "bottom": 58, "between": 24, "legend row": 15}
 _LEGEND_COLUMN = 125
 _RESIZE_MS = 60
 _NO_MATPLOTLIB = tr("This QGIS has no matplotlib, so there is no figure.")

@@ -75,11 +75,8 @@ class SpacePanel(QWidget):
     def mark(self, curves: Sequence[Curve]) -> None:
         self._curves, pair = curves, self._pair()
         model = self._subject.model if self._subject and pair else None
-        self.plot.marks = [
-            (*terms(model, curve.spectrum.values)[pair].sum(axis=1), curve.colour)
-            for curve in curves
-            if model
-        ]
+        scores = [terms(model, its.spectrum.values)[pair].sum(axis=1) for its in curves if model]
+        self.plot.marks = [(x, y, curve.colour) for (x, y), curve in zip(scores, curves)]
         self.plot.update()
 
     def drop_lasso(self) -> None:

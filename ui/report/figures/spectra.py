@@ -35,7 +35,7 @@ class BandAxis:
         self.stretches = stretches(bands) if self.many else [self.order]
         self._spectral, self._names = has_spectrum(bands), band_names(bands)
         self._what = "Date" if is_series(bands) else "Band"
-        along = [band.wavelength_nm if self._spectral else band.number for band in bands]
+        along = [(band.wavelength_nm or 0) if self._spectral else band.number for band in bands]
         # Sentences say "bands 40-92" only of bands that have no other name.
         self._numeric = self.many and (
             self._spectral or all(band.name.lower() == f"band {band.number}" for band in bands)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Sequence
 
@@ -10,6 +11,7 @@ import numpy as np
 from ..core.bands.band import Band
 from ..core.bands.wavelengths import wavelength_in
 from ..core.model.linear import Model
+from ..core.model.logarithmic import LogModel
 
 MANY_BANDS = 17  # from here on, neighbouring bands are spoken of and drawn together
 NO_NUMBER = "–"
@@ -35,16 +37,17 @@ _REGIONS = (
 
 def fixed(value: float, decimals: int = 3) -> str:
     """With a true minus sign, and none on a value that rounds to zero."""
-    if not np.isfinite(value):
+    if not math.isfinite(value):
         return NO_NUMBER
     return f"{round(float(value), decimals) + 0.0:.{decimals}f}".replace("-", "−")
 
 
 def significant(value: float, digits: int = 4) -> str:
-    if not np.isfinite(value):
+    if not math.isfinite(value):
         return NO_NUMBER
-    whole = 10**digits <= abs(value) < 1e9
-    return (f"{value:,.0f}" if whole else f"{value:.{digits}g}").replace("-", "−")
+    if 10**digits - 0.5 <= abs(value) < 1e9:
+        return f"{value:{',' * int(abs(value) >= 9999.5)}.0f}".replace("-", "−")
+    return f"{value:.{digits}g}".replace("-", "−")
 
 
 def percent(value: float) -> str:
@@ -95,14 +98,10 @@ def same_sign_groups(bands: Sequence[Band], signs: np.ndarray) -> list[list[int]
     return [run.tolist() for run in np.split(order, np.flatnonzero(np.diff(signs[order])) + 1)]
 
 
-def is_logarithmic(model: Model) -> bool:
-    return type(model).prepared is not Model.prepared
-
-
 def value_name(model: Model) -> str:
     """What the model's x is."""
-    if is_logarithmic(model):
-        return "Logarithm of the value"
+    if isinstance(model, LogModel):
+        return "Log of the value"
     return "Normalized value" if model.normalize else "Band value"
 
 

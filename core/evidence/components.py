@@ -10,6 +10,7 @@ import numpy as np
 
 from ..model.contributions import has_variance, is_brightness, scores_of
 from ..model.linear import Model
+from ..model.logarithmic import LogModel
 from .structure import Structure, structure_of
 from .surfaces import Surface, surface_pixels
 
@@ -58,7 +59,7 @@ def gather_evidence(
     squares = scores_of(model, cells.reshape(len(cells), -1), varying)
     structures = [structure_of(its.reshape(4, -1)) for its in squares]
     best = max((its.likeness for its in structures if its), default=0)
-    surfaces = surface_pixels(model.bands, values)
+    surfaces = {} if isinstance(model, LogModel) else surface_pixels(model.bands, values)
     size = max(values.shape[1] * END_PERCENT // 100, _FEWEST_AT_AN_END)
     found = {}
     for index, scores, structure in zip(varying, scores_of(model, values, varying), structures):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,6 +14,17 @@ from .linear import Model
 _EMPTY_COMPONENT = 1e-7
 _BRIGHTNESS = 0.75  # of the variance of the sum, so that only one component can have it
 _LEVEL = 0.8  # the cosine between a component and equal weights
+
+
+def leading(model: Model, count: int) -> Model:
+    """Only its first components, whose numbers cost little even for thousands of bands."""
+    return replace(
+        model,
+        eigenvectors=model.eigenvectors[:count],
+        inverse=model.inverse[:, :count],
+        eigenvalues=model.eigenvalues[:count],
+        captions=model.captions[:count],
+    )
 
 
 def loadings(model: Model) -> np.ndarray:
@@ -62,7 +74,7 @@ def one_signed(weights: np.ndarray) -> int:
 def is_brightness(model: Model, index: int) -> bool:
     """Whether the component's image is that of the sum of the bands, or its negative."""
     unit = 1 / model.scale
-    with_sum = model.moments.covariance @ unit
+    with_sum = model.moments.comoment @ unit / (model.moments.count - 1)
     shared = model.eigenvectors[index] @ (unit * with_sum)
     return bool(shared**2 > _BRIGHTNESS * model.score_variance[index] * (unit @ with_sum))
 

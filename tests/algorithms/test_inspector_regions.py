@@ -88,8 +88,9 @@ def test_a_library_spectrum_is_scaled_to_the_pick_and_the_figure_is_saved(
     (tmp_path / "library.csv").write_text("\n".join(["band,$x^$ rock,other", *rows]))
     desktop.click(9, 7)
     answer(tmp_path / "library.csv")
+    dock.spectra.only.click()
     desktop.press(dock.spectra.open_library)
-    assert "scaled to Pixel 1. The angle between them is 0.0°" in dock.spectra.likeness.text()
+    assert "scaled to Pixel 1. Spectral angle: 0.0°" in dock.spectra.likeness.text()
     overlay = np.array(copied(desktop)["$x^$ rock (scaled)"], float)
     np.testing.assert_allclose(overlay, CUBE[:, 9, 7])
     for name, start in (("figure", b"\x89PNG"), ("figure.pdf", b"%PDF"), ("figure.svg", b"<?xml")):

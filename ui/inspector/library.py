@@ -8,11 +8,11 @@ from qgis.PyQt.QtWidgets import QComboBox, QCompleter
 
 from ...core.colours import BLUE
 from ...core.model.linear import Model
+from ...core.model.logarithmic import LogModel
 from ...jobs.common.spectra import read_spectra
 from ...raster.read.probe import Spectrum
 from ..report.figures.explained import Curve
 from ..translation import tr
-from ..wording import is_logarithmic
 from .widgets import narrow
 
 
@@ -48,13 +48,14 @@ class LibraryBox(QComboBox):
         """
         if self.currentIndex() < 1:
             return None
-        values, logarithmic = self._values[self.currentIndex() - 1], is_logarithmic(model)
-        target = np.exp(target) if logarithmic else target
+        values = self._values[self.currentIndex() - 1]
+        unit = model.unit if isinstance(model, LogModel) else None
+        target = target if unit is None else unit * np.exp(target)
         known = np.isfinite(values)
         ours, theirs = target[known], values[known]
         with np.errstate(all="ignore"):
             scaled = values * (ours @ theirs) / (theirs @ theirs)
             cosine = ours @ theirs / np.linalg.norm(ours) / np.linalg.norm(theirs)
-            spectrum = Spectrum(np.log(scaled) if logarithmic else scaled)
+            spectrum = Spectrum(scaled if unit is None else np.log(scaled / unit))
         name = self.itemText(self.currentIndex())
         return Curve(name, BLUE, spectrum, True), float(np.degrees(np.arccos(min(cosine, 1))))

@@ -35,6 +35,7 @@ class Content(NamedTuple):
     component: int
     curves: Sequence[Curve]
     explained: Spectrum | None  # whose terms are drawn
+    spectra_only: bool = False
 
 
 class SpectraPlot(QLabel):
@@ -42,7 +43,7 @@ class SpectraPlot(QLabel):
         super().__init__()
         self.content: Content | None = None
         self._stale = False
-        self.setMinimumSize(280, 280)
+        self.setMinimumSize(280, 320)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self._resized = QTimer(self)
         self._resized.setSingleShot(True)
@@ -92,7 +93,8 @@ def _figure(content: Content, width: int, height: int, ratio: float) -> Figure:
     from matplotlib.figure import Figure
 
     figure = Figure((width / _DOTS_PER_INCH, height / _DOTS_PER_INCH), _DOTS_PER_INCH * ratio)
-    heights = (1.6, 1, 1) if content.explained else (1.6, 1)
+    below = 0 if content.spectra_only else 2 if content.explained else 1
+    heights = [2.2 if len(content.curves) > 1 else 1.5] + [1.0] * below
     columns = max(width // _LEGEND_COLUMN, 1)
     top = _MARGINS["top"] + _MARGINS["legend row"] * -(-(len(content.curves) + 2) // columns)
     room = height - top - _MARGINS["bottom"] - (len(heights) - 1) * _MARGINS["between"]
@@ -105,8 +107,8 @@ def _figure(content: Content, width: int, height: int, ratio: float) -> Figure:
         "hspace": _MARGINS["between"] * len(heights) / max(room, 1),
         "height_ratios": heights,
     }
-    plots = figure.subplots(len(heights), 1, gridspec_kw=layout)
-    draw_explained(plots, *content, room=(width - _MARGINS["left"]) // 8)
+    plots = figure.subplots(len(heights), 1, squeeze=False, gridspec_kw=layout)[:, 0]
+    draw_explained(plots, *content[:4], room=(width - _MARGINS["left"]) // 8)
     entries = plots[0].get_legend_handles_labels()
     style = {"ncol": columns, "columnspacing": 0.8, "handlelength": 1.4, "labelspacing": 0.2}
     figure.legend(*entries, loc="upper center", fontsize=8, borderaxespad=0.1, **style)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from qgis.PyQt.QtCore import pyqtSignal
-from qgis.PyQt.QtWidgets import QApplication, QFileDialog, QVBoxLayout, QWidget
+from qgis.PyQt.QtWidgets import QApplication, QCheckBox, QFileDialog, QVBoxLayout, QWidget
 
 from ...core.colours import ORANGE
 from ...core.errors import PcaError
@@ -38,12 +38,15 @@ class SpectraPanel(QWidget):
         )
         self.copy = button(tr("Copy numbers"), tr("For a spreadsheet."), self._copy)
         self.save = button(tr("Save figure…"), tr("As PNG, SVG or PDF."), self._safely(self._save))
+        self.only = QCheckBox(tr("Large"))
+        self.only.setToolTip(tr("Give the spectra the room of the weights and terms too."))
+        self.only.toggled.connect(self._draw)
         column = QVBoxLayout(self)
         column.setContentsMargins(2, 2, 2, 2)
         column.addWidget(self.plot, 1)
         column.addWidget(self.library)
         column.addWidget(self.likeness)
-        column.addLayout(row(self.open_library, None, self.copy, self.save))
+        column.addLayout(row(self.open_library, self.only, None, self.copy, self.save))
         self.library.currentIndexChanged.connect(self._draw)
         self.display(None)
 
@@ -72,11 +75,11 @@ class SpectraPanel(QWidget):
         overlay = self.library.curve(model, explained.values if explained else model.moments.mean)
         if overlay:
             curves.append(overlay[0])
-            words = tr("The dashed line is scaled to {}. The angle between them is {}°.")
+            words = tr("Dashed: scaled to {}. Spectral angle: {}°.")
             target = pick.curve.name if pick else tr("the scene's mean")
             self.likeness.setText(words.format(target, fixed(overlay[1], 1)))
             self.likeness.show()
-        self.plot.display(Content(model, index, curves, explained))
+        self.plot.display(Content(model, index, curves, explained, self.only.isChecked()))
 
     def _safely(self, action: Callable[[], None]) -> Callable[[], None]:
         def guarded() -> None:

@@ -7,16 +7,22 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...core.bands.band import Band
+from ...core.methods.pca import EMPTY_EIGENVALUE
 from ...core.model import rank
-from ...core.model.contributions import contribution_percent, correlations, loadings
+from ...core.model.contributions import contribution_percent, correlations, leading, loadings
 from ...core.model.linear import Model
 from ..wording import MANY_BANDS, band_names, fixed, percent, significant
 from .page import Table
 
 MOST_COLUMNS = 12
 _MOST_VARIANCE_ROWS = 15
+_MOST_BANDS_FOR_HYSIME = 1500  # its cost grows with the cube, to minutes at 5,000
 
 WEIGHTS = "The eigenvectors: how much each band's departure from its mean adds to the score."
+LOADINGS = (
+    "How far each band moves when the score rises by one deviation. For PCA, it is the weight "
+    "times the square root of the eigenvalue."
+)
 CONTRIBUTIONS = "A band's squared weight as a percentage of all squared weights of the component."
 
 
@@ -51,13 +57,14 @@ def band_table(
 
 
 def weight_tables(model: Model) -> list[Table]:
+    model = leading(model, MOST_COLUMNS)
     loading = loadings(model)
     decimals = int(np.clip(3 - np.floor(np.log10(np.abs(loading).max() or 1)), 0, 10))
     return [
         band_table(title, definition, model.bands, model.labels, values, its_decimals)
         for title, definition, values, its_decimals in (
             ("Weights", WEIGHTS, model.eigenvectors, 3),
-            ("Loadings", "The weight times the square root of the eigenvalue.", loading, decimals),
+            ("Loadings", LOADINGS, loading, decimals),
             (
                 "Correlations",
                 "Between each band and the component's scores.",
@@ -70,8 +77,9 @@ def weight_tables(model: Model) -> list[Table]:
 
 
 def variance_table(model: Model) -> Table:
+    model = leading(model, _MOST_VARIANCE_ROWS)
     columns = zip(
-        model.labels[:_MOST_VARIANCE_ROWS],
+        model.labels,
         model.eigenvalues,
         model.percent,
         np.cumsum(model.percent),
@@ -97,19 +105,25 @@ def variance_table(model: Model) -> Table:
 
 
 def advice_table(model: Model) -> Table:
+    """For PCA, whose eigenvalues tell all of this without a product of the large matrices."""
+    values, count = model.eigenvalues, model.moments.count
+    held = 100 * np.cumsum(values) / np.sum((model.moments.deviation / model.scale) ** 2)
+    lost = values * np.einsum("cb,cb,b->c", model.eigenvectors, model.eigenvectors, model.scale**2)
+    lost[values < EMPTY_EIGENVALUE * values[0]] = 0
+    left = np.append(np.cumsum(lost[::-1])[::-1][1:], 0)
+    error = np.sqrt(left * (count - 1) / count / len(model.bands))
     rules = [
-        (f"{share} % of the variance", model.count_to_keep(variance=share), use)
+        (f"{share} % of the variance", min(int(np.sum(held < share - 1e-9)) + 1, len(held)), use)
         for share, use in ((95, "A first look"), (99, "Classification"), (99.9, "Compression"))
     ]
     rules += [
         ("Kaiser", rank.kaiser(model.eigenvalues), "Components above the mean eigenvalue"),
         ("Broken stick", rank.broken_stick(model.eigenvalues), "Shares above those of chance"),
     ]
-    if rank.hysime_applies(model.moments):
+    if rank.hysime_applies(model.moments) and len(model.bands) <= _MOST_BANDS_FOR_HYSIME:
         rules.append(
             ("HySime", rank.hysime(model.moments), "Directions with more signal than noise")
         )
-    held, error = np.cumsum(model.percent), rank.reconstruction_error(model)
     return Table(
         "How many to keep",
         "The rules answer different questions, so they disagree. Rare materials often lie in the "

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
+_MOST_CELLS = 600
+
 
 def draw_mean_spectrum(
     axes: Axes, model: Model, colour: str = BLUE, spread: bool = True
@@ -40,8 +42,10 @@ def mean_spectrum(model: Model) -> Picture:
 
 def matrices(model: Model) -> Picture:
     def draw(figure: Figure) -> None:
-        axis = BandAxis(model.bands)
-        named = ("Covariance", model.moments.covariance), ("Correlation", model.moments.correlation)
+        # No screen or page shows more cells than these.
+        kept = range(0, len(model.bands), len(model.bands) // _MOST_CELLS + 1)
+        axis, moments = BandAxis([model.bands[i] for i in kept]), model.moments.select(kept)
+        named = ("Covariance", moments.covariance), ("Correlation", moments.correlation)
         for axes, (name, matrix) in zip(figure.subplots(1, 2), named):
             # A diverging scale would hide the structure of a matrix that is all positive.
             both_signs = matrix.min() < -0.05 * matrix.max()

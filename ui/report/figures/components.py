@@ -11,11 +11,13 @@ import numpy as np
 from ....core.bands.band import Band
 from ....core.colours import BLUE, GREY, ORANGE, VERMILION
 from ....core.evidence.components import END_PERCENT, Evidence
-from ....core.model.contributions import contribution_percent
+from ....core.maps.density import counts_on_plane, plot_limits
+from ....core.model.contributions import contribution_percent, leading
 from ....core.model.linear import Model
 from ....core.model.rank import compression_ratio, reconstruction_error
 from ...sentences import drawn_pattern
-from ...wording import value_name
+from ...styles import stretch
+from ...wording import significant, value_name
 from ..page import Picture
 from .canvas import hide_frame, label_ticks, plain_log_labels, show_image
 from .spectra import BandAxis
@@ -75,11 +77,11 @@ def component_in_full(
         cells = figure.add_gridspec(rows, len(widths), width_ratios=widths)
         if image is not None:
             thumbnail = figure.add_subplot(cells[:, 0])
-            shown = show_image(thumbnail, image)
-            shrink = np.clip(image.shape[0] / image.shape[1], 0.5, 0.8)
-            bar = figure.colorbar(shown, ax=thumbnail, shrink=shrink, pad=0.03)
-            bar.set_label(f"{label} score")
-            bar.outline.set_linewidth(0.5)
+            black, white = limits = stretch(image)
+            show_image(thumbnail, image, limits=limits)
+            thumbnail.set_xlabel(
+                f"{label} from {significant(black, 3)} (black) to {significant(white, 3)} (white)"
+            )
         plot = figure.add_subplot(cells[0, -1])
         pattern = drawn_pattern(model, index)
         axis = draw_weights(plot, label, model.bands, model.eigenvectors[index], pattern)
@@ -117,10 +119,12 @@ def draw_weights(
 
 
 def scree(model: Model) -> Picture:
+    first = leading(model, _MOST_IN_SCREE)
+
     def draw(figure: Figure) -> None:
         shares, total, error = figure.subplots(1, 3)
-        count = min(model.component_count, _MOST_IN_SCREE)
-        numbers, percent = np.arange(1, count + 1), model.percent[:count]
+        count = first.component_count
+        numbers, percent = np.arange(1, count + 1), first.percent
         style = {"marker": "o", "markersize": 3.5, "linewidth": 1.2}
         shares.semilogy(numbers, np.where(percent > 1e-12, percent, np.nan), color=BLUE, **style)
         plain_log_labels(shares)
@@ -130,11 +134,11 @@ def scree(model: Model) -> Picture:
         total.set(xlabel="Components kept", ylabel="Variance held (%)", title="Cumulative variance")
         for axes in (shares, total):
             axes.locator_params(axis="x", integer=True, nbins=7)
-        _error_against_compression(error, model, count)
+        _error_against_compression(error, first, count)
 
     shown = min(model.component_count, _MOST_IN_SCREE)
-    first = f"The first {shown} components. " if shown < model.component_count else ""
-    caption = f"{first}On the right, numbers beside the points are the components kept."
+    which = f"The first {shown} components. " if shown < model.component_count else ""
+    caption = f"{which}On the right, numbers beside the points are the components kept."
     return Picture("variance", caption, draw, 2.7)
 
 
@@ -195,9 +199,9 @@ def densities(scores: np.ndarray, names: Sequence[str]) -> Picture:
     def draw(figure: Figure) -> None:
         from matplotlib.colors import LogNorm
 
-        limits = _limits(scores)
+        limits = plot_limits(scores)
         bins = int(np.clip(np.sqrt(scores.shape[1]) / 2, 20, 110))
-        counts = [np.histogram2d(scores[y], scores[x], bins, limits[[y, x]])[0] for x, y in pairs]
+        counts = [counts_on_plane(scores[[x, y]], limits[[x, y]], bins) for x, y in pairs]
         norm = LogNorm(1, max(np.max(counts), 10))
         plots = figure.subplots(1, len(pairs), squeeze=False)[0]
         for axes, (x, y), count in zip(plots, pairs, counts):
@@ -225,7 +229,7 @@ def densities(scores: np.ndarray, names: Sequence[str]) -> Picture:
 def cloud(scores: np.ndarray, names: Sequence[str]) -> Picture:
     def draw(figure: Figure) -> None:
         few = scores[:, :: scores.shape[1] // _POINTS_IN_3D + 1]
-        limits = _limits(few)
+        limits = plot_limits(few)
         few = few[:, ((few >= limits[:, :1]) & (few <= limits[:, 1:])).all(axis=0)]
         low, high = np.percentile(few, (2, 98), axis=1, keepdims=True)
         colours = np.clip((few - low) / np.where(high > low, high - low, 1), 0, 1).T * 0.9
@@ -237,10 +241,3 @@ def cloud(scores: np.ndarray, names: Sequence[str]) -> Picture:
 
     caption = "The first three components together. Points are coloured as in the composite."
     return Picture("cloud", caption, draw, 4.4, 5.6)
-
-
-def _limits(scores: np.ndarray) -> np.ndarray:
-    """Per component, a range that a few outliers cannot stretch."""
-    low, high = np.percentile(scores, (0.1, 99.9), axis=1)
-    margin = np.where(high > low, (high - low) * 0.08, 1)
-    return np.column_stack([low - margin, high + margin])

@@ -16,6 +16,7 @@ from ...wording import significant
 from .bands import draw_mean_spectrum
 from .canvas import short
 from .components import draw_weights
+from .spectra import BandAxis
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -47,11 +48,13 @@ def draw_explained(
     explained: Spectrum | None,
     room: int,
 ) -> None:
-    """Spectra and weights in the first two plots, and the terms of `explained` in the third."""
+    """Spectra, weights and the terms of `explained`, as far as there are plots for them."""
     draw_spectra(plots[0], model, curves)
-    label, weights = model.labels[index], model.eigenvectors[index]
-    axis = draw_weights(plots[1], label, model.bands, weights, drawn_pattern(model, index), False)
-    if explained is not None:
+    axis, label = BandAxis(model.bands), model.labels[index]
+    if len(plots) > 1:
+        pattern = drawn_pattern(model, index)
+        draw_weights(plots[1], label, model.bands, model.eigenvectors[index], pattern, False)
+    if len(plots) > 2 and explained is not None:
         its_terms = terms(model, explained.values)[index]
         axis.signed(plots[2], its_terms)
         plots[2].set(ylabel="Term", title=f"Terms add up to {significant(np.sum(its_terms))}")

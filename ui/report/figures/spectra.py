@@ -94,16 +94,9 @@ class BandAxis:
         axes.axhline(0, color=GREY, linewidth=0.7)
         if self.many:
             x, y = self._broken(self.x), self._broken(values)
-            for side, colour in ((y > 0, VERMILION), (y < 0, BLUE)):
-                axes.fill_between(
-                    x,
-                    y,
-                    where=side,
-                    interpolate=True,
-                    color=colour,
-                    alpha=0.25 if faint else 0.55,
-                    linewidth=0,
-                )
+            style = {"alpha": 0.25 if faint else 0.55, "linewidth": 0}
+            for side, colour in ((np.maximum, VERMILION), (np.minimum, BLUE)):
+                axes.fill_between(x, side(y, 0), color=colour, **style)
             if not faint:
                 axes.plot(x, y, color="#222222", linewidth=0.7)
             return

@@ -8,7 +8,7 @@ import numpy as np
 
 from ....core.evidence.components import END_PERCENT, JUDGED, Evidence, gather_evidence, triplets
 from ....core.methods.pca import STANDARDIZED, UNSTANDARDIZED
-from ....core.model.contributions import has_variance, scores_of
+from ....core.model.contributions import has_variance, leading, scores_of
 from ....core.model.linear import Model
 from ....raster.engine.preview import Preview
 from ...sentences import component_sentence, unit_warning
@@ -37,10 +37,10 @@ def model_page(
     shown = min(
         model.component_count, _MOST_COMPONENTS_SHOWN - 2 * (len(model.bands) >= MANY_BANDS)
     )
-    judged = min(model.component_count, JUDGED)
-    scores = preview_scores(model, preview, judged) if preview else None
-    evidence = gather_evidence(model, preview.values, preview.cells, judged) if preview else {}
-    sentences = [component_sentence(model, index, evidence.get(index)) for index in range(shown)]
+    first = leading(model, JUDGED)
+    scores = preview_scores(first, preview, first.component_count) if preview else None
+    evidence = gather_evidence(first, preview.values, preview.cells) if preview else {}
+    sentences = [component_sentence(first, index, evidence.get(index)) for index in range(shown)]
     if scores is not None and np.isfinite(scores[0]).sum() < 2:
         scores = None
     name, method = _PCA.get(model.method, (model.method, model.method))
@@ -50,14 +50,14 @@ def model_page(
         centred = "Centred" if model.centre.any() or not model.moments.mean.any() else "Not centred"
         facts += [("Scores", f"{centred}, not whitened."), ("Signs", _SIGN_RULE)]
     sections = [
-        _summary(model, scores, sentences),
+        _summary(first, scores, sentences),
         *extra,
-        *_colours(model, scores, evidence),
-        _components(model, scores, sentences, evidence),
+        *_colours(first, scores, evidence),
+        _components(first, scores, sentences, evidence, model.component_count),
         _variance(model),
         _contributions(model),
         Section("The bands", [band_figures.mean_spectrum(model), band_figures.matrices(model)]),
-        *_scatter(model, scores),
+        *_scatter(first, scores),
         provenance_section(model.history, model.moments.count, facts),
     ]
     return Page(title or name, subtitle(model.history), sections)
@@ -65,15 +65,15 @@ def model_page(
 
 def preview_scores(model: Model, preview: Preview, count: int) -> np.ndarray:
     """Images (components, rows, columns) of the first `count` components."""
-    return scores_of(model, preview.values, range(count)).reshape(count, *preview.image.shape[1:])
+    return scores_of(leading(model, count), preview.values, range(count)).reshape(
+        count, *preview.image.shape[1:]
+    )
 
 
 def _summary(model: Model, scores: np.ndarray | None, sentences: Sequence[str]) -> Section:
-    leading = min(3, len(sentences), max(len(model.bands) - 1, 1))
-    holders = (
-        "The first component holds" if leading == 1 else f"The first {leading} components hold"
-    )
-    held = percent(model.percent[:leading].sum())
+    count = min(3, len(sentences), max(len(model.bands) - 1, 1))
+    holders = "The first component holds" if count == 1 else f"The first {count} components hold"
+    held = percent(model.percent[:count].sum())
     lead = f"{holders} {held} of the variance of {len(model.bands)} bands."
     warning = unit_warning(model)
     items: list[Item] = [Text(warning, "warning")] if warning else []
@@ -95,7 +95,11 @@ def _colours(
 
 
 def _components(
-    model: Model, scores: np.ndarray | None, sentences: Sequence[str], evidence: dict[int, Evidence]
+    model: Model,
+    scores: np.ndarray | None,
+    sentences: Sequence[str],
+    evidence: dict[int, Evidence],
+    total: int,
 ) -> Section:
     note = (
         "A pixel is bright where bands of positive weight are above their mean, or bands of "
@@ -106,8 +110,8 @@ def _components(
             f" Below the weights are the mean values of the brightest and darkest {END_PERCENT} % "
             "of the pixels. A surface is named only if most of those pixels have its spectrum."
         )
-    if len(sentences) < model.component_count:
-        note += f" These are the first {len(sentences)} of {model.component_count}."
+    if len(sentences) < total:
+        note += f" These are the first {len(sentences)} of {total}."
     items: list[Item] = [Text(note, "note")]
     for index, (sentence, varies) in enumerate(zip(sentences, has_variance(model))):
         items.append(Text(sentence, "caption"))

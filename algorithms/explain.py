@@ -67,6 +67,7 @@ class Explain(Algorithm):
         )
         yield p.advanced(imagery.bands())
         yield from imagery.grid_options()
+        yield imagery.allow_unlike()
         yield sinks.declare(
             "OUTPUT",
             tr("Terms"),
@@ -85,6 +86,7 @@ class Explain(Algorithm):
             list(places_of(list(_features(source)), id_field, call.flag("AT_PEAKS"))),
             crs=wkt(source.sourceCrs()) if source is not None else "",
             components=call.integer("COMPONENTS"),
+            allow_unlike=call.flag("ALLOW_UNLIKE"),
             run=call.run,
         )
         types = dict.fromkeys(explanation.columns, "double")

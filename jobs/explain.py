@@ -10,8 +10,11 @@ from typing import Union
 import numpy as np
 
 from ..core.errors import PcaError
+from ..core.methods.series import longest_filled_gap
 from ..core.model.contract import FittedModel
-from ..core.model.linear import check_keep
+from ..core.model.linear import Model, check_keep
+from ..core.model.same_quantity import check_same_quantity
+from ..core.statistics.pixels import Pixels
 from ..raster.engine.engine import Engine
 from ..raster.engine.run import Run
 from ..raster.geometry.area import Area
@@ -24,6 +27,7 @@ from .common.models import ModelLike, read_any_model, read_model
 from .common.outputs import FORMAT, Outputs, OutputsLike
 from .common.places import Place, Point, Polygon, places_of, positions, read_features, unstated_crs
 from .explanation import Explanation, Part
+from .feature_space import sample_of
 
 MAX_ROWS = 20_000_000
 _NO_GEOMETRY = "without a position"
@@ -41,6 +45,7 @@ def explain(
     components: int = 0,
     id_field: str = "",
     at_peaks: bool = True,
+    allow_unlike: bool = False,
     run: Run | None = None,
 ) -> Explanation:
     """Split the scores of pixels, or of polygons' mean spectra, into one term per band.
@@ -55,6 +60,7 @@ def explain(
     components : how many of the leading ones to explain. 0: all.
     id_field : the field of a file that names its features. By default they are numbered.
     at_peaks : explain polygons that have `peak_x` and `peak_y`, as our leads do, at that pixel.
+    allow_unlike : go on even if the values do not look like those that the model was fitted to.
 
     Returns
     -------
@@ -75,8 +81,8 @@ def explain(
                 f"make more than {MAX_ROWS:,} rows: lower COMPONENTS, or select fewer points."
             )
         scene = scene_for_model(Imagery.of(imagery), whole, run)
-        with Engine(scene, run) as engine:
-            check_quantity(engine, whole)
+        if not allow_unlike:
+            _check_quantity(scene, whole, run)
         notes = []
         if not crs and (crs := unstated_crs(positions(places), scene.grid)):
             notes.append("POINTS has no CRS, and was read as longitude and latitude (WGS 84).")
@@ -122,6 +128,16 @@ def _places(
     if not places:
         raise PcaError("POINTS has no features: choose a layer with points, or select some.")
     return places, crs
+
+
+def _check_quantity(scene: Scene, whole: FittedModel, run: Run) -> None:
+    if isinstance(whole, Model) and longest_filled_gap(whole):  # no pixel may have every date
+        seen = Pixels.of(sample_of(scene, whole, 0, run).values).moments()
+        if seen.count > 1:
+            check_same_quantity(whole.moments, seen, scene.stack.stored[0].file.name)
+    else:
+        with Engine(scene, run) as engine:
+            check_quantity(engine, whole)
 
 
 def _spectra(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,6 +17,7 @@ from ..raster.engine.engine import Engine
 from ..raster.engine.preview import Preview
 from ..raster.engine.run import Run
 from ..raster.geometry.grid import Window
+from ..raster.read.as_fitted import AsFitted
 from ..raster.read.imagery import Imagery
 from ..raster.read.scene import Scene
 from ..raster.read.source import Source
@@ -33,26 +35,27 @@ _SECONDS_BETWEEN_LOOKS = 0.25
 class Plane:
     scene: Scene
     scores: Callable[[Pixels], Pixels]  # the two components, from the scene's pixels
+    gaps: bool = False  # whether those are read with their gaps
 
     @classmethod
     def of_layer(cls, layer: Source, bands: Sequence[int]) -> Plane:
         """From two bands (from 1) of a component image, which is the least to read."""
         imagery = Imagery(layer, nodata="none")
-        offered = Stack.open(imagery.sources)
+        offered = Stack.of(imagery)
         stack = offered.select([band - 1 for band in bands])
         return cls(Scene.of(stack, imagery, offered), lambda pixels: pixels)
 
     @classmethod
     def of_bands(cls, scene: Scene, model: Model, components: Sequence[int]) -> Plane:
-        forward = model.forward(components)
-        return cls(scene, lambda pixels: Pixels.of(model.prepared(pixels).project(forward)))
+        forward, prepare = model.forward(components), AsFitted(scene, model)
+        return cls(scene, lambda pixels: Pixels.of(prepare(pixels).project(forward)), prepare.gaps)
 
     def skim(self, window: Window, most: int, run: Run) -> Iterator[Preview]:
-        return skim(self.scene, Preview(window, 2, "float32", most), self.scores, run)
+        return skim(self.scene, Preview(window, 2, "float32", most), self.scores, self.gaps, run)
 
 
 def skim(
-    scene: Scene, preview: Preview, prepare: Callable[[Pixels], Pixels], run: Run
+    scene: Scene, preview: Preview, prepare: Callable[[Pixels], Pixels], gaps: bool, run: Run
 ) -> Generator[Preview, None, None]:
     """Fill `preview`, and yield it after the first block, now and then, and when it is whole.
 
@@ -62,7 +65,7 @@ def skim(
     def add(block: Block) -> None:
         preview.add_pixels(block.window, prepare(block.pixels))
 
-    with run, Engine(scene, run) as engine:
+    with run, Engine(scene, run, gaps=gaps) as engine:
         windows = engine.tiling.touching(preview.extent)
         order = np.argsort((np.arange(len(windows)) - len(windows) // 2) * _GOLDEN_TURN % 1)
         due = 0.0
@@ -71,6 +74,17 @@ def skim(
                 yield preview
                 due = time.monotonic() + _SECONDS_BETWEEN_LOOKS
     yield preview
+
+
+def sample_of(scene: Scene, model: Model, seconds: float, run: Run) -> Preview:
+    """The model's x as a report samples it, or the part of that which is read in this time."""
+    preview, prepare = Preview(scene.extent, len(model.bands)), AsFitted(scene, model)
+    deadline = time.monotonic() + seconds
+    with closing(skim(scene, preview, prepare, prepare.gaps, run)) as looks:
+        for _ in looks:
+            if time.monotonic() > deadline and preview.cells.size:
+                break
+    return preview
 
 
 def write_mask(plane: Plane, lasso: np.ndarray, path: PathLike, run: Run) -> int:
@@ -87,7 +101,7 @@ def write_mask(plane: Plane, lasso: np.ndarray, path: PathLike, run: Run) -> int
     with run:
         run.files.protect(plane.scene.paths)
         outputs.claim(run)
-        with Engine(plane.scene, run) as engine:
+        with Engine(plane.scene, run, gaps=plane.gaps) as engine:
             run.stages(write=1)("write")
             spec = RasterSpec(path, ["Selected"], "uint8", MASK_NODATA, options=outputs.options)
             engine.write(select, [spec])

@@ -12,6 +12,7 @@ from ..core.evidence.components import Evidence
 from ..core.evidence.courses import YEAR_DAYS, Cycle, Spike, Trend, course_of
 from ..core.evidence.surfaces import Surface
 from ..core.evidence.units import is_reflected, overbearing_bands
+from ..core.methods.series import longest_filled_gap
 from ..core.model.contributions import has_variance, one_signed
 from ..core.model.linear import Model
 from ..raster.read.timeline import days_of
@@ -138,7 +139,7 @@ def _course_sentence(subject: str, model: Model, weights: np.ndarray) -> str:
     """Empty unless the bands are a series and the weights have a shape through time."""
     days = days_of(model.bands) if is_series(model.bands) else None
     dated = days is not None
-    if not (dated or "max_gap" in model.details):
+    if not (dated or longest_filled_gap(model) is not None):
         return ""
     times = days if days is not None else np.arange(1.0, len(weights) + 1)
     course = course_of(times, weights, dated)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..model.details import Details
+from ..model.linear import Model
 from ..statistics.pieces import CACHE_VALUES, pieces
 from ..statistics.pixels import Pixels
 
@@ -31,6 +32,11 @@ class SeriesDetails(Details):
     max_gap: int  # the most missing dates in a row that were filled
     filled_values: list[int]  # per date
     lost_pixels: int
+
+
+def longest_filled_gap(model: Model) -> int | None:
+    """None unless the model is of a time series."""
+    return SeriesDetails.of(model).max_gap if "max_gap" in model.details else None
 
 
 def short_gap(days: np.ndarray | None) -> int:

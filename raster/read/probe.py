@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from osgeo import ogr, osr
@@ -16,6 +16,7 @@ from ..engine.windows import Tiling, window_shape
 from ..gdal_calls import gdal_errors
 from ..geometry.area import Area, AreaOnGrid, OutsideRaster
 from ..geometry.grid import Grid, Window, projected, spatial_reference
+from .as_fitted import AsFitted
 from .files import OpenFiles
 from .scene import Scene
 
@@ -35,15 +36,12 @@ class Spectrum:
 
 
 class Probe:
-    """For one thread at a time. Where there is no spectrum, its methods return the reason.
-
-    `scene` holds the bands of `model` in order, or those of the `whole` that it is a part of.
-    """
+    """For one thread at a time. Where there is no spectrum, its methods return the reason."""
 
     def __init__(self, scene: Scene, model: Model, whole: FittedModel | None = None) -> None:
         self._scene = scene
         self._model = model
-        self._rows = rows_of(model, whole or model)
+        self._as_fitted = AsFitted(scene, model, whole)
         self._files = OpenFiles(_MOST_OPEN_FILES)
 
     def pixel(self, column: float, row: float) -> Spectrum | str:
@@ -82,7 +80,7 @@ class Probe:
         self._files.close()
 
     def _read(self, window: Window) -> Pixels:
-        return self._model.prepared(taken(self._scene.reader.read(self._files, window), self._rows))
+        return self._as_fitted(self._scene.reader.read(self._files, window, self._as_fitted.gaps))
 
 
 def pixels_at(grid: Grid, points: np.ndarray, crs: str) -> np.ndarray:
@@ -97,13 +95,3 @@ def grid_positions(grid: Grid, points: np.ndarray, crs: str) -> np.ndarray:
             between = map(spatial_reference, (crs, grid.map_crs))
             points = projected(points, osr.CoordinateTransformation(*between))
         return grid.from_map(points)
-
-
-def rows_of(part: Model, whole: FittedModel) -> list[int] | slice:
-    same = part.bands == whole.bands
-    return slice(None) if same else [whole.bands.index(band) for band in part.bands]
-
-
-def taken(pixels: Pixels, rows: list[int] | slice) -> Pixels:
-    gain, offset = pixels.gain[rows], pixels.offset[rows]
-    return replace(pixels, stored=pixels.stored[rows], gain=gain, offset=offset)

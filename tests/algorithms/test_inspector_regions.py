@@ -1,5 +1,6 @@
 import csv
 import io
+import threading
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from qgis.PyQt.QtWidgets import QApplication, QFileDialog
 from scipy.ndimage import gaussian_filter
 
 from raster_pca import api
+from raster_pca.raster.read.files import OpenFiles
 from raster_pca.ui.wording import significant
 from rasters import read_raster, write_raster
 from support import correlated_cube, svd_pca
@@ -143,6 +145,11 @@ def test_a_lasso_lights_its_pixels_and_is_saved_as_a_mask(
     masked = api.pca(api.Imagery(tmp_path / "scene.tif", mask=tmp_path / "mask.tif")).model.moments
     assert masked.count == expected.sum()
     np.testing.assert_allclose(masked.mean, CUBE[:, expected].mean(axis=1))
+    api.detect(
+        tmp_path / "scene.tif", outputs=tmp_path / "found.tif", region_mask=tmp_path / "mask.tif"
+    )
+    found = read_raster(tmp_path / "found.tif")[0]
+    assert found[expected].mean() > np.nanmean(found[~expected])
 
 
 def test_components_that_were_not_written_are_plotted_from_the_bands(desktop, tmp_path):
@@ -157,10 +164,6 @@ def test_components_that_were_not_written_are_plotted_from_the_bands(desktop, tm
 
 
 def test_slow_reading_leaves_qgis_running_and_can_be_abandoned(desktop, dock, monkeypatch):
-    import threading
-
-    from raster_pca.raster.read.files import OpenFiles
-
     gate, read = threading.Event(), OpenFiles.read
     monkeypatch.setattr(OpenFiles, "read", lambda *given: (gate.wait(20), read(*given)))
     desktop.show_feature_space()
@@ -184,3 +187,10 @@ def test_one_click_shows_suggested_colours_and_sentences_match_the_report(deskto
     desktop.press(suggestion)
     numbers = [int(word) for word in suggestion.text().removeprefix("PC").split(",")]
     assert desktop.layer.renderer().usesBands() == numbers != [1, 2, 3]
+
+
+def test_a_run_onto_the_open_layer_brings_its_new_model(desktop, dock, run, tmp_path):
+    desktop.click(9, 7)
+    run("standardized", INPUT=tmp_path / "scene.tif", OUTPUT=tmp_path / "pc.tif")
+    desktop.settle()
+    assert desktop.click(9, 7).startswith(f"Score {significant(svd_pca(CUBE, True)[2][0, 9, 7])}")

@@ -12,7 +12,7 @@ from raster_pca import api
 from raster_pca.core.maps.lasso import inside_lasso
 from raster_pca.raster.geometry.grid import projected, spatial_reference
 from raster_pca.ui.report.pages.explain import explain_page
-from rasters import TRANSFORM, write_raster
+from rasters import TRANSFORM, read_raster, write_raster
 from support import correlated_cube, svd_pca
 
 CUBE = correlated_cube(rows=90, columns=70)
@@ -108,3 +108,16 @@ def test_a_lasso_agrees_with_matplotlib(seed):
     expected = Outline(lasso).contains_points(points.T)
     np.testing.assert_array_equal(inside_lasso(lasso, *points), expected)
     np.testing.assert_array_equal(inside_lasso(np.vstack([lasso, lasso]), *points), expected)
+
+
+def test_a_series_is_explained_with_its_gaps_filled_as_in_its_components(tmp_path):
+    series = correlated_cube(8, 30, 40)
+    rows, columns = np.indices(series.shape[1:])
+    series[(rows + columns) % 8, rows, columns] = np.nan  # no pixel has every date
+    scene = write_raster(tmp_path / "in.tif", series)
+    model = api.timeseries(scene, tmp_path / "pc.tif").components.model
+    found = api.explain(scene, model, [(1, X, Y)])
+    scores = [row.score for row in found.rows()][::8]
+    np.testing.assert_allclose(scores, read_raster(tmp_path / "pc.tif")[:, 7, 21], atol=1e-5)
+    with pytest.raises(api.PcaError):
+        api.explain(write_raster(tmp_path / "scaled.tif", series / 1e4), model, [(1, X, Y)])

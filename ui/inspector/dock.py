@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
+from weakref import WeakSet
 
-from qgis.core import QgsGeometry, QgsMapLayerProxyModel, QgsPointXY, QgsWkbTypes
+from qgis.core import QgsGeometry, QgsMapLayer, QgsMapLayerProxyModel, QgsPointXY, QgsWkbTypes
 from qgis.gui import QgsMapCanvas, QgsMapLayerComboBox
 from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtWidgets import (
@@ -48,6 +49,7 @@ class InspectorDock(QDockWidget):
         self._canvas = canvas
         self._subject: Subject | None = None
         self._evidence: dict[int, Evidence] = {}
+        self._watched: WeakSet[QgsMapLayer] = WeakSet()
         self._reader, self._surveying = SpectrumReader(self), Lane(self, threads=1)
         self.tool, self.polygon_tool = PickTool(canvas, False), PickTool(canvas, True)
         self.layers = narrow(QgsMapLayerComboBox())
@@ -88,7 +90,8 @@ class InspectorDock(QDockWidget):
         self.space.restart()
         self._reader.close()
         for lane in self.findChildren(Lane):
-            lane.finish()
+            if lane is not self.space.saving:  # a mask that was asked for is still written
+                lane.finish()
 
     def closeEvent(self, event: object) -> None:
         self.release_canvas()
@@ -141,10 +144,19 @@ class InspectorDock(QDockWidget):
     def _open_layer(self) -> None:
         layer, self._subject = self.layers.currentLayer(), None
         self._refresh()
-        if layer is not None and layer.providerType() == "gdal":
+        if layer is not None and layer not in self._watched:
+            self._watched.add(layer)
+            layer.dataSourceChanged.connect(self._reopen)
+        if layer is not None and layer.providerType() == "gdal" and layer.isValid():
             with self._errors_shown():
                 self._subject = Subject(layer)
                 self._refresh()
+
+    def _reopen(self) -> None:
+        """A run has replaced the layer's file, and with it the model."""
+        if self.sender() is self.layers.currentLayer():
+            self._reader.close()
+            self._open_layer()
 
     def _refresh(self) -> None:
         subject, self._evidence = self._subject, {}

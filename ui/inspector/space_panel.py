@@ -128,7 +128,7 @@ class SpacePanel(QWidget):
         lasso, points = self.plot.lasso, self.plot.points
         lit = len(lasso) >= 3 and self._sample is not None
         self.clear.setEnabled(lit)
-        self.save.setEnabled(lit and not self.saving.busy)
+        self.save.setEnabled(lit)
         if not (lit and self._sample):
             self.highlight.clear()
             self.status.setText(_HOW if self.isEnabled() else "")
@@ -145,6 +145,9 @@ class SpacePanel(QWidget):
         )
 
     def _save(self) -> None:
+        if self.saving.busy:
+            self.status.setText(tr("The last mask is still being saved."))
+            return
         path = file_to_save(self, tr("Save the mask"), {".tif": "GeoTIFF"})
         if not (path and self._sample and self._subject):
             return

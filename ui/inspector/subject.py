@@ -4,19 +4,17 @@ from __future__ import annotations
 
 import os
 import re
-import time
 from collections.abc import Iterator, Sequence
-from contextlib import closing
 
 from qgis.core import QgsProject, QgsRasterLayer
 
 from ...core.errors import PcaError
-from ...core.evidence.components import Evidence, gather_evidence
+from ...core.evidence.components import JUDGED, Evidence, gather_evidence
+from ...core.model.contributions import leading
 from ...core.model.linear import Model
 from ...jobs.apply import scene_for_model
 from ...jobs.common.models import read_any_model, read_model
-from ...jobs.feature_space import Plane, skim
-from ...raster.engine.preview import Preview
+from ...jobs.feature_space import Plane, sample_of
 from ...raster.engine.run import Run
 from ...raster.gdal_calls import gdal_errors, open_raster
 from ...raster.read.imagery import Imagery
@@ -89,13 +87,9 @@ class Subject:
                 self.scene = scene_for_model(imagery, self.model, run)
 
     def evidence(self, run: Run) -> Iterator[dict[int, Evidence]]:
-        """From the report's own sample, or from the part of it that is read in a few seconds."""
         if self.model and self.scene:
-            preview = Preview(self.scene.extent, len(self.model.bands))
-            deadline = time.monotonic() + _MOST_SECONDS_FOR_EVIDENCE
-            with closing(skim(self.scene, preview, self.model.prepared, run)) as looks:
-                next((None for _ in looks if time.monotonic() > deadline), None)
-            yield gather_evidence(self.model, preview.values, preview.cells)
+            preview = sample_of(self.scene, self.model, _MOST_SECONDS_FOR_EVIDENCE, run)
+            yield gather_evidence(leading(self.model, JUDGED), preview.values, preview.cells)
 
     def plotted_components(self) -> dict[int, str]:
         """By index: those in the layer, and all others if the source bands are at hand."""

@@ -62,7 +62,7 @@ def test_dead_swir_is_left_out_so_that_no_mineral_is_mapped(tmp_path, caplog):
     write_geotiffs(tmp_path, SCENE.replace("05032000", "05032009"))
     out = stack(tmp_path, tmp_path / "s").path
     assert band_names(out) == ["B1", "B2", "B3N"] and "April 2008" in caplog.text
-    with pytest.raises(PcaError, match=r"B5|SWIR"):
+    with pytest.raises(PcaError, match="April 2008"):
         crosta(out, tmp_path / "c.tif", target="alunite")
 
 

@@ -50,6 +50,7 @@ from .raster.engine.run import Feedback, Run
 from .raster.geometry.area import Area
 from .raster.read.imagery import Imagery
 from .raster.read.source import Source
+from .ui.report.any_report import report
 from .ui.report.pages.model import model_page
 from .ui.report.publish import write_report
 
@@ -91,6 +92,7 @@ __all__ = [
     "pursuit",
     "read_spectra",
     "reconstruct",
+    "report",
     "save_model",
     "segmented",
     "stack",

@@ -31,6 +31,7 @@ def test_a_cloud_optimized_geotiff_has_all_that_a_plain_one_has(scene, tmp_path,
     plain, cog = tmp_path / "plain.tif", tmp_path / "cog.tif"
     api.pca(scene, plain)
     result = api.pca(scene, api.Outputs(cog, compress=compress, cog=True))
+    cog.with_name("cog.tif.aux.xml").unlink(missing_ok=True)  # older GDAL keeps statistics there
     dataset = gdal.Open(str(cog))
     assert dataset.GetMetadataItem("LAYOUT", "IMAGE_STRUCTURE") == "COG"
     assert dataset.GetRasterBand(1).GetOverviewCount() == 1

@@ -32,6 +32,8 @@ def write_report(
     A figure that cannot be drawn is left out. The report and the log say which, and why.
     """
     with run or Run() as run:
+        if figures is not None:
+            run.files.claim_folder(figures)
         pictures = [i for part in page.sections for i in part.items if isinstance(i, Picture)]
         images, missing = {}, {}
         if not find_spec("matplotlib"):

@@ -31,6 +31,11 @@ class ExampleModel(QgsProcessingModelAlgorithm):
     def tags(self) -> list[str]:
         return ["pca", "example", "workflow"]
 
+    def helpUrl(self) -> str:
+        """The page of its last step."""
+        last = max(self.childAlgorithms(), key=lambda at: len(self.dependsOnChildAlgorithms(at)))
+        return str(self.childAlgorithm(last).algorithm().helpUrl())
+
     def processAlgorithm(self, parameters: dict[str, Any], context: Any, feedback: Any) -> Any:
         # For an input left out by a script, QGIS would use the step's default, not the model's.
         inputs = [each for each in self.parameterDefinitions() if not each.isDestination()]

@@ -177,3 +177,13 @@ def test_the_manuals_pages_link_to_each_other(provider):
     links = re.findall(r'href="([\w-]+\.html)#?([^"]*)"', "".join(pages.values()))
     assert len(links) > 20
     assert [(to, at) for to, at in links if at and f'id="{at}"' not in pages[to]] == []
+
+
+def test_an_example_model_opens_the_page_of_its_last_step(provider):
+    assert provider.algorithm("example_change").helpUrl() == provider.algorithm("change").helpUrl()
+
+
+def test_qgis_4_is_offered_the_same_formats(provider):
+    formats, extensions = zip(*provider.supportedOutputRasterLayerFormatAndExtensions())
+    assert list(extensions) == provider.supportedOutputRasterLayerExtensions()
+    assert all(map(gdal.GetDriverByName, formats)) and provider.defaultRasterFileFormat() == "GTiff"

@@ -118,7 +118,7 @@ def test_bad_requests_are_refused_before_the_statistics(scene, tmp_path, outputs
         (tmp_path / "absent.tif", outputs, r"Cannot open .*absent\.tif"),
         (Imagery(scene, bands="5"), outputs, "band 5"),
         (Imagery(scene, bands="2"), outputs, "two usable bands"),
-        (Imagery(scene, nodata="0,5,7"), outputs, "NODATA"),
+        (Imagery(scene, nodata="many"), outputs, "nodata"),
         (scene, Outputs(components=5), "COMPONENTS is 5"),
         (scene, Outputs(components=2, variance=90), "only one"),
         (scene, tmp_path / "absent" / "pc.tif", "Cannot write"),

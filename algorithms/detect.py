@@ -106,9 +106,9 @@ def _references() -> Iterator[p.Parameter]:
     )
     yield p.features(
         "REGIONS",
-        tr("Or polygons that show the materials"),
-        tr("The mean spectrum of the polygons of each label is looked for."),
-        p.SourceType.TypeVectorPolygon,
+        tr("Or polygons or points that show the materials"),
+        tr("The mean spectrum of the features of each label is looked for."),
+        p.SourceType.TypeVectorAnyGeometry,
         optional=True,
     )
     field = QgsProcessingParameterField(

@@ -12,7 +12,7 @@ import numpy as np
 from ...core.bands.band import listing
 from ...core.colours import class_colours
 from ...core.errors import PcaError
-from ...core.methods.detection.choice import AUTO, METHODS, matchers_for, unit_gain
+from ...core.methods.detection.choice import AUTO, METHODS, admitting, matchers_for, unit_gain
 from ...core.methods.detection.matching import (
     ACE,
     FEATURES,
@@ -38,7 +38,7 @@ from ..common.logs import log_scene
 from ..common.outputs import COUNTS, Outputs, OutputsLike
 from ..common.spectra import SpectraLike
 from .found import Found
-from .references import References, from_mask, from_polygons, from_spectra
+from .references import References, from_features, from_mask, from_spectra
 from .scene import background, check_method
 
 _SAMPLED_VALUES = 1 << 21  # scores of the sample that the automatic choice looks at
@@ -84,7 +84,7 @@ def detect(
     ----------
     spectra : a table or an ENVI spectral library. Give this, `regions` or `region_mask`.
     names : which of the `spectra` to use: names or parts of names, in a list or with commas.
-    regions : polygons. The mean spectrum of each label in `regions_field` is a reference.
+    regions : polygons or points. The mean spectrum of each label in `regions_field` is a reference.
     region_mask : a raster. The mean spectrum of each value but 0 is a reference.
     method : "auto", "adaptive", "features", "ace", "matched filter" or "angle".
     threshold : the lowest score that is a match. None: the method's own.
@@ -104,7 +104,7 @@ def detect(
         if spectra is not None:
             references = from_spectra(spectra, chosen, scene, run)
         elif regions is not None:
-            references = from_polygons(regions, regions_field, scene, run)
+            references = from_features(regions, regions_field, scene, run)
         elif region_mask is not None:
             references = from_mask(region_mask, scene, run)
         with Engine(scene, run, reread=True, results=2 * len(references.names)) as engine:
@@ -138,7 +138,7 @@ def _prepared(
 ) -> tuple[Model, References, list[Matcher]]:
     """The model comes back with notes on what was decided."""
     notes, sample = [], None
-    if references.pixel_counts is None:
+    if not references.examples:
         valid = np.flatnonzero(np.isfinite(preview.values[0]))
         some = valid[:: valid.size * len(references.names) // _SAMPLED_VALUES + 1]
         sample = np.column_stack([preview.values[:, some], model.moments.mean])  # never empty
@@ -148,6 +148,7 @@ def _prepared(
             notes.append(f"The spectra are multiplied by {gain:g} to have the image's unit.")
     nm = np.array([band.wavelength_nm or np.nan for band in model.bands])
     matchers = matchers_for(method, references.values, nm, model.moments, sample)
+    matchers = [admitting(references.examples, matcher) for matcher in matchers]
     unscored = dict(enumerate(references.names))
     for matcher in matchers:
         names = [unscored.pop(row) for row in matcher.rows]
@@ -156,7 +157,7 @@ def _prepared(
         )
     if unscored:
         why = "too few of the image's bands" + " or no absorption" * (method == FEATURES)
-        why = why if references.pixel_counts is None or method == FEATURES else "no valid pixel"
+        why = why if not references.examples or method == FEATURES else "no valid pixel"
         notes.append(f"Not scored, for having {why}: {listing(list(unscored.values()))}.")
     for note in notes:
         run.feedback.warn(note)

@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 import pytest
+from osgeo import gdal
 
 from raster_pca import api
 from rasters import TRANSFORM, read_raster, write_raster
@@ -88,6 +89,16 @@ def test_the_default_maps_real_crops(tmp_path):
     truth = read_raster(labels)[0]
     best = detected(tmp_path, cube, region_mask=labels)[1].astype(int)
     assert (np.unique(np.nan_to_num(truth))[best] == truth)[truth > 0].mean() > 0.95
+
+
+def test_most_pixels_of_real_polygons_get_their_own_label(tmp_path):
+    scene, polygons = *data("s2-rstoolbox/sen2.tif"), *data("s2-rstoolbox/*.geojson")
+    best, result = detected(tmp_path, scene, regions=polygons)[1:]
+    assert list(result.references.names) == ["dryout", "forest", "village", "water"]
+    for number, name in enumerate(result.references.names, 1):
+        burnt = gdal.Translate("", scene, format="MEM", bandList=[1])
+        gdal.Rasterize(burnt, polygons, burnValues=[7], where=f"class = '{name}'")
+        assert (best[burnt.ReadAsArray() == 7] == number).mean() > 0.85
 
 
 def test_covers_are_mapped_and_what_has_no_reference_is_none(tmp_path, covers):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -19,6 +20,7 @@ METHODS = (AUTO, ADAPTIVE, FEATURES, ACE, MATCHED_FILTER, ANGLE)
 
 _SAME_ANGLE, _NEAREST_PIXELS = 0.05, 10  # radians, to the mean of so many: one alone is too noisy
 _LEAST_IF_UNSEEN = 0.8
+_FAILING_PERCENT, _LEAST_IF_VARIED = 5, 0.35
 _CLOSE_FIT = 0.9
 
 
@@ -54,6 +56,15 @@ def matchers_for(
         left[matcher.rows] = False
     rest = whole_spectrum(ADAPTIVE, references, moments, left)
     return [*found, _wary(rest, unseen)] if rest else found
+
+
+def admitting(examples: Sequence[np.ndarray], matcher: Matcher) -> Matcher:
+    """A varied cover, such as a village, gets a threshold that most of its own examples pass."""
+    if matcher.method != ADAPTIVE or not examples:
+        return matcher
+    own = [matcher.score(Pixels.of(examples[row]))[0][at] for at, row in enumerate(matcher.rows)]
+    least = np.maximum([np.percentile(its, _FAILING_PERCENT) for its in own], _LEAST_IF_VARIED)
+    return replace(matcher, thresholds=np.minimum(matcher.thresholds, least))
 
 
 def unit_gain(references: np.ndarray, moments: Moments) -> float:

@@ -25,6 +25,7 @@ _FINEST_DETAIL = 0.01
 _LEAST_COSINE = 0.6
 _OF_EXPECTED = 0.8
 _WIDEST_ANGLE = 0.1  # radians
+_BEYOND_CHANCE = 4  # deviations
 _LEAST_FILL = 0.5
 _LEAST_SHARED = 0.6
 _NEAR_TIE = 2.0
@@ -90,6 +91,8 @@ def whole_spectrum(
         return (cosines**2, cosines > 0) if method == ACE else (cosines, _CLEAR)
 
     least = np.full(len(rows), np.cos(_WIDEST_ANGLE) if method == ANGLE else _LEAST_COSINE**2)
+    if method == ACE:  # by chance, a cosine has the variance 1 / dimensions
+        least = np.minimum(least, _BEYOND_CHANCE**2 / len(white))
     if method == ADAPTIVE:
         # A common cover is short after whitening, so ordinary variation turns it further.
         variation = np.sum((white @ moments.covariance) * white)

@@ -9,7 +9,7 @@ import numpy as np
 from ...statistics.moments import Moments
 
 APART = 5  # pixels: closer peaks are one place
-_RIDGE = 0.04  # a fifth of a band's deviation, squared: smaller departures are noise
+_RIDGE = 0.01  # a tenth of a band's deviation, squared: smaller departures are noise
 _OF_STRONGEST = 0.5
 _MOST_GROUPS = 3
 

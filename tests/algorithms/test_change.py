@@ -1,8 +1,11 @@
+import csv
 import json
 
 import numpy as np
 import pytest
-from qgis.core import QgsRasterLayer
+from labelled import box, write_features
+from qgis.core import QgsRasterLayer, QgsVectorLayer
+from scenes import WAVELENGTHS, desert
 
 from rasters import band_names, read_raster, write_raster
 from support import correlated_cube, data
@@ -54,3 +57,27 @@ def test_other_methods_take_a_threshold_and_keep_names_as_text(run, tmp_path, me
     assert np.sum(changes) == bands
     report = (tmp_path / "report.html").read_text()
     assert "set by THRESHOLD" in report and "<b>$x$" not in report and "&lt;b&gt;$x$" in report
+
+
+def test_what_an_analyst_hands_in_agrees_with_the_map(run, tmp_path):
+    cube = desert(60, 70)
+    before = write_raster(tmp_path / "a.tif", cube, wavelengths=WAVELENGTHS)
+    cube[:, 5:15, 5:25] += 0.2
+    cube[3, 30:40, 30:40] -= 0.1
+    after = write_raster(tmp_path / "b.tif", 2 * cube, wavelengths=WAVELENGTHS)
+    (tmp_path / "private").mkdir()
+    labelled = [(box(5, 20, 5, 25), 1), (box(45, 55, 0, 10), 0)]
+    truth = write_features(tmp_path / "private" / "truth.geojson", labelled, "verdict")
+    files = {"POLYGONS": "p.gpkg", "KINDS": "k.tif", "KIND_TABLE": "k.csv", "REPORT": "r.html"}
+    paths = {name: tmp_path / file for name, file in files.items()}
+    results = run("change", BEFORE=[before], AFTER=[after], TRUTH=truth, MIN_PATCH=9, **paths)
+    assert (results["CHANGED_PIXELS"], results["ACCURACY"], results["KAPPA"]) == (300, 75, 0.5)
+    layer = QgsVectorLayer(results["POLYGONS"])
+    patches = [(its["kind"], round(its["area_ha"], 6)) for its in layer.getFeatures()]
+    assert patches == [(1, 18), (2, 9)]
+    with paths["KIND_TABLE"].open(encoding="utf-8-sig") as file:
+        assert [row["pixels"] for row in csv.DictReader(file)] == ["200", "100"]
+    legend = QgsRasterLayer(results["KINDS"])
+    assert legend.renderer().classes()[2].label.startswith("2. Darker")
+    report = paths["REPORT"].read_text("utf-8")
+    assert "probability sample" in report and "truth.geojson" in report and "private" not in report

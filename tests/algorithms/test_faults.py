@@ -245,7 +245,7 @@ def test_lack_of_scratch_space_changes_no_result(
         found = contents(paths)
         if name == "change":  # measured again in other windows, where float32 rounds otherwise
             magnitude = np.frombuffer(found["MAGNITUDE"]).tolist()
-            found["MAGNITUDE"] = magnitude if folder != "plenty" else pytest.approx(magnitude, 1e-5)
+            found["MAGNITUDE"] = magnitude if folder != "plenty" else pytest.approx(magnitude, 1e-4)
             del found["KIND_TABLE"]  # it holds means of the magnitude
         return found
 

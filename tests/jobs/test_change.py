@@ -53,6 +53,22 @@ def test_defaults_reach_the_targets_on_taizhou(taizhou, outputs):
     assert not result.warnings
 
 
+def test_defaults_reach_the_target_across_seasons():
+    *dates, truth = data("cd-nanjing-north/*.tif")
+    assert change(*dates, truth=truth).assessment.agreement.kappa >= 0.8
+
+
+@pytest.mark.parametrize("on_both_dates", [False, True])
+def test_a_very_bright_corner_hides_no_change_elsewhere(taizhou, tmp_path, on_both_dates):
+    cubes = [read_raster(path) for path in taizhou]
+    plain = change(*taizhou).change.preview.image[0]
+    for cube in cubes[not on_both_dates :]:
+        cube[:, :80, :100] = np.random.default_rng(0).uniform(500, 700, (80, 100))
+    dates = (write_raster(tmp_path / f"{index}.tif", cube) for index, cube in enumerate(cubes))
+    found = change(*dates).change.preview.image[0]
+    assert cohen_kappa_score(plain[82:].ravel(), found[82:].ravel()) > 0.95
+
+
 def test_a_date_under_cloud_is_warned_of():
     result = change(data("landsat-c2/LT05*/*.TIF"), data("landsat-c2/LC08_L1*/*.TIF"))
     assert "hardly agree" in result.warnings[0]

@@ -51,18 +51,24 @@ def interpolated(image: np.ndarray, valid: np.ndarray, down: float, across: floa
     """The values (bands, rows, columns) up to half a pixel further on, less a rim of `LOBES`.
 
     Lanczos's kernel keeps the date as sharp as the other: a blurred edge would look like change.
-    Where it would reach a pixel that is not `valid`, the nearest value is kept.
+    Where it would reach a pixel that is not `valid`, the interpolation is linear. Where that would
+    too, the nearest value is kept.
     """
-    inner = np.s_[LOBES:-LOBES, LOBES:-LOBES]
-    moved = np.empty((len(image), *valid[inner].shape), image.dtype)
-    kernels = [_lanczos(fraction).astype(image.dtype) for fraction in (down, across)]
-    with np.errstate(all="ignore"):  # pixels that are not valid may hold anything
-        for band, out in zip(image, moved):
-            out[:] = _filtered(band, *kernels)
-    if not valid.all():
-        reached = _filtered(~valid, *(kernel != 0 for kernel in kernels))
-        np.copyto(moved, image[(..., *inner)], where=reached)
+    moved = image[:, LOBES:-LOBES, LOBES:-LOBES].copy()
+    wanting = valid[LOBES:-LOBES, LOBES:-LOBES].copy()
+    for kernel_for in (_lanczos, _linear):
+        kernels = [kernel_for(fraction).astype(image.dtype) for fraction in (down, across)]
+        fitting = wanting & ~_filtered(~valid, *(kernel != 0 for kernel in kernels))
+        if fitting.any():
+            with np.errstate(all="ignore"):  # pixels that are not valid may hold anything
+                for band, out in zip(image, moved):
+                    np.copyto(out, _filtered(band, *kernels), where=fitting)
+        wanting &= ~fitting
     return moved
+
+
+def _linear(fraction: float) -> np.ndarray:
+    return np.maximum(1 - np.abs(np.arange(-LOBES, LOBES + 1) - fraction), 0)
 
 
 def _lanczos(fraction: float) -> np.ndarray:

@@ -41,7 +41,7 @@
     <rules key="leads">
 {% for target, shades in targets %}
 {{ label(target, shades[0], "<= " ~ first, 11, 9, 0) }}
-{{ label(target, shades[0], "> " ~ first, 8, 3, 50000) }}
+{{ label(target, shades[0], "> " ~ first, 8, 3, 15000) }}
 {% endfor %}
     </rules>
   </labeling>

@@ -181,3 +181,11 @@ def test_a_sensor_without_shortwave_is_refused(tmp_path, target):
     scene = write_raster(tmp_path / "in.tif", barren()[:4], names=["blue", "green", "red", "nir"])
     with pytest.raises(PcaError, match="no usable band"):
         crosta(scene, target=target, sensor="PlanetScope")
+
+
+@pytest.mark.parametrize("spread", [0, 5])
+def test_dead_shortwave_bands_are_refused(tmp_path, spread):
+    cube = 250 + np.random.default_rng(0).integers(0, spread + 1, (9, 60, 70), "uint8")
+    cube[:3] = as_bytes(barren())[1:4]
+    with pytest.raises(PcaError, match="April 2008"):
+        crosta(write_raster(tmp_path / "in.tif", cube, names=ASTER), target="alunite")

@@ -14,46 +14,17 @@ import numpy as np
 
 from ...statistics.kernels import product
 from ...statistics.pixels import Pixels
-from ..absorption import FEWEST_BANDS, MINERAL_SPAN_NM, Features, bands_within
+from ..absorption import FEWEST_BANDS, MINERAL_SPAN_NM, bands_within
 from .anomalies import Marked
 from .calibration import typical_ground
-from .depths import MINERALS, RIVALS, Library, estimator
+from .contest import Contest
+from .depths import MINERALS, Library, estimator
 from .exposed import Exposed
 
 MIN_DEPTH = 3.0  # per cent: three times the error of a good sensor's band
 # The rows of `Marked.evidence`. All but the last two are in deviations above the ground's mean.
 SCORE, TEXTBOOK_SD, GUIDED_SD, RATIO_SD, RATIO, DEPTH = EVIDENCE = range(6)
 _NOISE_DEVIATIONS = 3
-_CONTESTANTS = (*RIVALS, "dry plants")
-# These all absorb near 2330 nm. In ASTER's bands their shapes correlate by more than 0.99.
-_TWINS, _FEWEST_FOR_TWINS = ("carbonate", "chlorite-epidote"), 10
-
-
-@dataclass(frozen=True, eq=False)
-class Contest:
-    """A single mineral must fit the shape from 2100 to 2400 nm better than every rival does."""
-
-    features: Features
-    own: np.ndarray  # which references are the target's
-    shift: np.ndarray  # as in `Exposed`
-    ordinary: np.ndarray  # per reference, its depth in this scene's ground
-    merged: bool  # whether carbonates, chlorite and epidote count as one
-
-    @classmethod
-    def of(cls, target: str, library: Library, spans: np.ndarray, ground: Exposed) -> Contest:
-        references = library.spectra(_CONTESTANTS) @ library.averaging(spans).T
-        features = Features.of(references, spans.mean(axis=1))
-        median = np.array([ground.median(band) for band in ground.sample])
-        ordinary = features.fit(np.exp(median + ground.shift)[:, None])[1][:, 0].clip(0)
-        merged = MINERALS[target][0] in _TWINS and len(features.rows) < _FEWEST_FOR_TWINS
-        own = library.among(_CONTESTANTS, _TWINS if merged else MINERALS[target])
-        return cls(features, own, ground.shift, ordinary, merged)
-
-    def held(self, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Where the target wins, and the winner's depth beyond that of ordinary ground."""
-        fit, depth = self.features.fit(np.exp(x + self.shift[:, None].astype(x.dtype)))
-        best = fit.argmax(axis=0)
-        return self.own[best], depth[best, np.arange(best.size)] - self.ordinary[best]
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,13 +40,11 @@ class Absorption:
     def of(cls, target: str, library: Library, spans: np.ndarray, ground: Exposed) -> Absorption:
         """`spans` (bands, 2) holds the bands' edges in nm."""
         weights, nm = estimator(target, library, spans), spans.mean(axis=1)
-        typical = float(weights @ (np.log(typical_ground(nm)) - ground.shift))
+        contested = target in MINERALS and len(bands_within(nm, MINERAL_SPAN_NM)) >= FEWEST_BANDS
+        contest = Contest.of(target, library, spans, ground) if contested else None
+        typical = float(weights @ (np.log(typical_ground(nm)) - (contest or ground).shift))
         ordinary = max(ground.median(weights @ ground.sample), typical)
-        if target not in MINERALS:
-            return cls(weights, ordinary)
-        if len(bands_within(nm, MINERAL_SPAN_NM)) < FEWEST_BANDS:
-            return cls(weights, ordinary, unconfirmed=True)
-        return cls(weights, ordinary, Contest.of(target, library, spans, ground))
+        return cls(weights, ordinary, contest, target in MINERALS and not contested)
 
     def excess(self, x: np.ndarray) -> np.ndarray:
         """How much deeper than ordinary ground, as a logarithm: 0.1 is about 10 %."""

@@ -35,6 +35,7 @@ class Sample(NamedTuple):
 class Exposed:
     logs: LogModel  # a model without scores: its x, and the moments of x on exposed ground
     shift: np.ndarray  # (bands,): from x to the logarithm of reflectance, but for a constant
+    has_true_shapes: bool  # or else `shift` takes this ground to be typical
     tests: np.ndarray  # (tests, bands): a pixel is exposed where `tests @ x >= least`
     least: np.ndarray
     sample: np.ndarray  # of x (bands, pixels) on exposed ground
@@ -85,7 +86,18 @@ class Exposed:
         parts = (moments.mean, np.ones(len(bands)), none, none.T, np.zeros(0))
         logs = LogModel("guided", tuple(bands), moments, *parts, zero=calibration.zero, unit=unit)
         steps = np.subtract(*(logarithms(side, calibration.zero, unit) for side in pairs))
-        return cls(logs, shift, matrix, bounds, x, weights, share, steps, shortwave)
+        return cls(
+            logs,
+            shift,
+            calibration.has_true_shapes,
+            matrix,
+            bounds,
+            x,
+            weights,
+            share,
+            steps,
+            shortwave,
+        )
 
     def noise(self, weights: np.ndarray) -> float:
         """The deviation of `weights @ x` that is mere speckle, from neighbours' differences."""

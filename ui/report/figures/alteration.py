@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ....core.colours import PALETTE
+from ....core.methods.absorption import MINERAL_SPAN_NM
 from ....core.methods.alteration.colours import shades
 from ....core.statistics.kernels import product
 from ....core.statistics.pixels import Pixels
@@ -102,6 +103,9 @@ def spectra(result: AlterationMap, scored: TargetScores, leads: Sequence[Lead]) 
     at = np.array([band.wavelength_nm if spectral else band.number for band in bands], float)
     many = len(bands) >= MANY_BANDS
     runs = stretches(bands) if many else [spectral_order(bands)]
+    if many and scored.detector.absorption.contest:  # a mineral is known by its finer shape
+        runs = [run for run in runs if at[run[-1]] > MINERAL_SPAN_NM[0]]
+    drawn = np.concatenate(runs)
     order = np.concatenate([[*run, -1] for run in runs])  # -1 takes a NaN, which breaks the line
 
     def draw(figure: Figure) -> None:
@@ -116,7 +120,7 @@ def spectra(result: AlterationMap, scored: TargetScores, leads: Sequence[Lead]) 
             style = {"color": colour, "lw": width, "marker": "" if many else "o", "ms": 3}
             plain.plot(x, np.append(values, np.nan)[order], label=name, **style)
             shape = values / background
-            relative.plot(x, np.append(shape / shape.mean(), np.nan)[order], **style)
+            relative.plot(x, np.append(shape / shape[drawn].mean(), np.nan)[order], **style)
         absorbing = at[scored.detector.ratio < 0]
         for axes, title in ((plain, "Mean values"), (relative, "Shape, relative to the ground")):
             axes.vlines(absorbing, 0, 1, shades(scored.target)[0], lw=6, zorder=0,

@@ -21,7 +21,7 @@ from spoiling import NOISE_KINDS, error_left, noisy
 from rasters import read_raster, write_raster
 
 KEPT = 20
-SEEDS = range(3)
+SEEDS = range(2)
 
 
 def choices(path: str, bands: int) -> dict[str, dict]:

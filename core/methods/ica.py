@@ -12,6 +12,7 @@ from ..bands.band import listing
 from ..errors import PcaError
 from ..model.details import Details
 from ..model.linear import Model
+from ..statistics.kernels import product
 from ..statistics.pieces import pieces
 from .feature_count import feature_count
 from .sphering import long_tail_up, rotated, scores_of
@@ -73,7 +74,7 @@ def independent_components(
             break
         target *= np.where(cosines < 0, -1, 1)[:, None]
         rotation = target if iteration < _FULL_STEPS else _orthonormal(rotation + target)
-    negentropy = _negentropy(rotation @ scores)
+    negentropy = _negentropy(product(rotation, scores))
     order = np.argsort(-negentropy, kind="stable")
     details = IcaDetails(
         negentropy=negentropy[order].tolist(),
@@ -106,17 +107,17 @@ def fixed_point_update(scores: np.ndarray) -> Callable[[np.ndarray], np.ndarray]
     centred = scores - scores.mean(axis=1, keepdims=True)
     size = centred.shape[1]
     # The scene is sphered exactly and a sample only nearly, so this stands in for the identity.
-    covariance = centred @ centred.T / size
+    covariance = product(centred, centred.T) / size
 
     parts = [centred[:, part] for part in pieces(size, len(centred))]
 
     def update(directions: np.ndarray) -> np.ndarray:
         pull, power = np.zeros_like(directions), np.zeros_like(directions[:, 0])
         for piece in parts:
-            squashed = directions @ piece
+            squashed = product(directions, piece)
             np.tanh(squashed, out=squashed)
             power += np.einsum("cp,cp->c", squashed, squashed)
-            pull += squashed @ piece.T
+            pull += product(squashed, piece.T)
         return pull / size - (1 - power / size)[:, None] * (directions @ covariance)
 
     return update

@@ -15,6 +15,7 @@ import numpy as np
 from ..bands.band import Band
 from ..model.details import Details
 from ..model.linear import Model, check_keep
+from ..statistics.kernels import product
 from ..statistics.moments import Moments, variances
 from ..statistics.pieces import pieces
 from ..statistics.pixels import Pixels
@@ -128,7 +129,7 @@ def squared_residuals(pixels: Pixels, picks: Picks) -> np.ndarray:
         for part in pieces(pixels.valid.size, len(pixels.stored)):
             values = pixels.values(part) if scaled else pixels.stored[:, part].astype("float64")
             squares[0, part] = np.einsum("bp,bp->p", values, values)
-            squares[1:, part] = np.dot(picks.basis[: steps - 1], values) ** 2
+            squares[1:, part] = product(picks.basis[: steps - 1], values) ** 2
         for step in range(1, steps):
             np.subtract(squares[step - 1], squares[step], out=squares[step])
     squares[:, ~pixels.valid] = -np.inf
@@ -152,7 +153,7 @@ def _guess(shortlist: Candidates, enough: Callable[[np.ndarray], bool]) -> Picks
             residual = residual - basis.T @ (basis @ residual)
         squares.append(float(residual @ residual))
         basis = np.vstack([basis, residual / np.sqrt(squares[-1])])
-        left -= (basis[-1] @ spectra) ** 2
+        left -= product(basis[-1], spectra) ** 2
     return Picks(shortlist.take(chosen), basis, np.array(squares))
 
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from ..model.details import Details
 from ..model.linear import Model
+from ..statistics.kernels import product
 from ..statistics.pieces import CACHE_VALUES, pieces
 from .feature_count import feature_count
 from .ica import fixed_point_update
@@ -71,7 +72,7 @@ def projection_pursuit(
     remaining, found = np.eye(dimensions), []
     for number in range(count or dimensions):
         progress(number / (count or dimensions))
-        direction = _best_direction((remaining @ shuffled).astype("float32"), random, refine)
+        direction = _best_direction(product(remaining, shuffled).astype("float32"), random, refine)
         found.append(direction @ remaining)
         remaining = np.linalg.svd(direction[None])[2][1:] @ remaining
         if variance is not None and rotated(sphere, np.array(found)).percent.sum() >= variance:
@@ -90,7 +91,7 @@ def histograms(directions: np.ndarray, scores: np.ndarray) -> np.ndarray:
     """Counts (directions, bins) of the projections of `scores` (dimensions, pixels)."""
     bins, counts = len(GAUSSIAN), []
     for part in pieces(len(directions), scores.shape[1], 2 * CACHE_VALUES, fewest=1):
-        places = (directions[part] / BIN_WIDTH) @ scores
+        places = product(directions[part] / BIN_WIDTH, scores)
         places += bins / 2
         np.clip(places, 0, bins - 1, out=places)
         counts += [np.bincount(row, minlength=bins) for row in places.astype(np.intp)]

@@ -9,6 +9,7 @@ import numpy as np
 from ..bands.selection import select_components
 from ..errors import PcaError
 from ..model.linear import Model
+from ..statistics.kernels import product
 from ..statistics.moments import Moments, variances
 from ..statistics.pieces import pieces
 from ..statistics.pixels import Pixels
@@ -48,10 +49,10 @@ def rebuild(
                 values = np.ascontiguousarray(pixels.values(part))
                 centre = mean * np.linalg.norm(values, axis=0) if model.normalize else mean
                 values -= centre
-                scores = np.dot(forward, values)
+                scores = product(forward, values)
                 if not valid.all():
                     scores[:, ~valid] = np.nan
-                _fill(out, part, values, np.dot(backward, scores), centre)
+                _fill(out, part, values, product(backward, scores), centre)
             else:
                 for array in out.values():
                     array[:, part] = np.nan

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..bands.band import Band
 from ..model.linear import Model
+from ..statistics.kernels import product
 from ..statistics.moments import Moments
 from .pca import EMPTY_EIGENVALUE, conventional_signs, principal_components
 
@@ -52,12 +53,12 @@ def rotated(sphere: Model, rotation: np.ndarray) -> Model:
 def scores_of(sphere: Model, sample: np.ndarray, dimensions: int) -> np.ndarray:
     """The leading scores (dimensions, pixels) of `sample` (bands, pixels)."""
     weights = sphere.eigenvectors[:dimensions]
-    return weights @ sample - (weights @ sphere.centre)[:, None]
+    return product(weights, sample) - (weights @ sphere.centre)[:, None]
 
 
 def long_tail_up(sphere: Model, rotation: np.ndarray, scores: np.ndarray) -> np.ndarray:
     """`rotation` signed so that rare pixels are bright; if none are, as for PCA."""
-    features = rotation @ scores
+    features = product(rotation, scores)
     skewness = np.mean(features * features * features, axis=1)
     by_weight = conventional_signs(rotated(sphere, rotation).eigenvectors)
     signs = np.where(np.abs(skewness) > _CLEAR_SKEWNESS, np.sign(skewness), by_weight)

@@ -67,7 +67,7 @@ def whole_spectrum(
     rows, bands = shared_bands(np.isfinite(references) & (among & lit)[:, None])
     if not rows.size:
         return None
-    scene, targets = moments.select(bands), references[np.ix_(rows, bands)]
+    scene, targets = moments.select(bands.tolist()), references[np.ix_(rows, bands)]
     spread = np.eye(len(moments.mean))[bands]  # gives the other bands no weight
     if method in (ACE, MATCHED_FILTER):
         origin, white, targets = moments.mean, whitener(scene), targets - scene.mean

@@ -37,7 +37,7 @@ class Measure:
 
     @classmethod
     def of(cls, origin: np.ndarray, features: np.ndarray, whitening: np.ndarray) -> Measure:
-        return cls(origin, features, np.linalg.qr(whitening, "r") if len(whitening) else whitening)
+        return cls(origin, features, np.linalg.qr(whitening)[1] if len(whitening) else whitening)
 
     def __call__(self, pixels: Pixels) -> tuple[np.ndarray, np.ndarray]:
         """The features (features, pixels) and squared lengths (pixels,); NaN where not valid."""

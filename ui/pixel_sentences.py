@@ -40,9 +40,12 @@ def pixel_sentence(model: Model, index: int, spectrum: np.ndarray) -> str:
         return float(terms[group].sum() / terms[groups[0]].sum())
 
     tone = "slightly " * bool(abs(deviations) < _CLEAR) + ("bright" if deviations > 0 else "dark")
-    sentence = f"{tone} in {label} mainly because of {cause(groups[0])}"
-    if len(groups) > 1 and size(groups[1]) > _WORTH_NAMING:
-        sentence += f", and also because of {cause(groups[1])}"
+    named = groups[: 2 if len(groups) > 1 and size(groups[1]) > _WORTH_NAMING else 1]
+    if sum(map(size, named)) < sum(max(size(group), 0) for group in groups) / 2:
+        sentence = f"{tone} in {label} because of many bands, most of all {cause(groups[0])}"
+    else:
+        causes = ", and also because of ".join(map(cause, named))
+        sentence = f"{tone} in {label} mainly because of {causes}"
     if size(groups[-1]) < -_WORTH_NAMING:
         sentence += f". This is partly cancelled by {cause(groups[-1])}"
     return sentence

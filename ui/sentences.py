@@ -44,7 +44,8 @@ _SURFACES = {
 
 def component_sentence(model: Model, index: int, evidence: Evidence | None = None) -> str:
     """Such as "PC3 (4.6 %) is bright where near infrared (B4) is high and SWIR 1 (B5) is low"."""
-    subject = f"{model.labels[index]} ({percent(model.percent[index])})"
+    # A score that has a name of its own was not chosen for its share of the variance.
+    subject = model.labels[index] + f" ({percent(model.percent[index])})" * bool(model.prefix)
     if not has_variance(model)[index]:
         return f"{subject} is empty: some bands repeat others, or there are too few pixels."
     pattern = drawn_pattern(model, index)
@@ -54,7 +55,7 @@ def component_sentence(model: Model, index: int, evidence: Evidence | None = Non
         return course
     said = [pattern_sentence(subject, model.bands, weights)]
     if pattern is not None:
-        said.append("This describes the black line: how the bands vary with the score.")
+        said.append("This is how the bands vary with the score: the line over its weights.")
     return " ".join(said + (_evidence_sentences(evidence) if evidence else []))
 
 

@@ -161,7 +161,7 @@ def test_explain_adds_up_to_the_scores_and_reports_missing_points(run, log, tmp_
     assert "is on nodata (2)" in str(log) and "is outside the raster (3)" in str(log)
     if "REPORT" in outputs:
         assert rows[1]["band_name"] == "'=1+1"
-        assert "mainly because of" in outputs["REPORT"].read_text("utf-8")
+        assert "because of" in outputs["REPORT"].read_text("utf-8")
 
 
 def test_alteration_leads_are_explained_by_the_score_that_found_them(run, tmp_path):

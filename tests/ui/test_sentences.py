@@ -102,6 +102,11 @@ def test_the_reasons_for_a_pixel(band, change, tone, cause, sign):
     assert pixel_sentence(model, 0, np.full(4, 50.1)).startswith("near the scene's average")
 
 
+def test_no_band_is_the_main_cause_unless_it_is():
+    model = model_with_first(np.ones(8), numbered_bands(8))
+    assert "because of many bands, most of all" in pixel_sentence(model, 0, np.full(8, 70.0))
+
+
 def test_a_shadow_is_no_absorption_and_terms_that_cancel_are_named():
     model = model_with_first([0, -0.6, 0, 0.8], TM[:4])
     sentence = pixel_sentence(model, 0, np.full(4, 20.0))

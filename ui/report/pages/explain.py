@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -42,6 +43,8 @@ _REGIONS = (
 def explain_page(explanation: Explanation) -> Page:
     parts, regions = explanation.parts, explanation.has_regions
     found = [at for at, spectrum in enumerate(parts[0].spectra) if isinstance(spectrum, Spectrum)]
+    names, turns = _names(explanation.places)
+    found.sort(key=turns.__getitem__)  # so that every class has a figure before any has two
     notes = [Text(_INTRO), *[Text(_REGIONS)] * regions, *map(Text, explanation.notes)]
     notes += [Text(sentence, "warning") for sentence in explanation.missing()]
     if len(found) > _MOST_FIGURES or any(its.component_count > _MOST_COMPONENTS for its in parts):
@@ -52,27 +55,38 @@ def explain_page(explanation: Explanation) -> Page:
         notes.append(Text(limits, "note"))
     sections = [Section("How to read this", notes)]
     if len(found) > 1:
-        sections.append(Section("Side by side", [_together(explanation, found[:_MOST_FIGURES])]))
+        sections.append(
+            Section("Side by side", [_together(explanation, names, found[:_MOST_FIGURES])])
+        )
     each = max(min(_MOST_FIGURES // max(len(found) * len(parts), 1), 3), 1)
     items = [
         item
         for rank, at in enumerate(found[:_MOST_PLACES])
         for part in parts
-        for item in _explained(explanation.places[at], at, part, each * (rank < _MOST_FIGURES))
+        for item in _explained(names[at], at, part, each * (rank < _MOST_FIGURES))
     ]
     sections.append(Section("Regions" if regions else "Points", items))
     title = f"Why these {'regions' if regions else 'pixels'} are bright or dark"
     return Page(title, subtitle(explanation.model.history), sections)
 
 
-def _name(place: Place) -> str:
-    return f"{'Region' if isinstance(place, Polygon) else 'Point'} {place.id}"
+def _names(places: Sequence[Place]) -> tuple[list[str], list[int]]:
+    """Each place's name, and its turn among those of the same id."""
+    totals = Counter(str(place.id) for place in places)
+    seen: Counter[str] = Counter()
+    names, turns = [], []
+    for place in places:
+        key, kind = str(place.id), "Region" if isinstance(place, Polygon) else "Point"
+        seen[key] += 1
+        names.append(f"{kind} {key}" + f" no. {seen[key]}" * (totals[key] > 1))
+        turns.append(seen[key])
+    return names, turns
 
 
-def _together(explanation: Explanation, found: list[int]) -> Picture:
+def _together(explanation: Explanation, names: list[str], found: list[int]) -> Picture:
     part = explanation.parts[0]
     curves = [
-        Curve(_name(explanation.places[at]), colour, spectrum)
+        Curve(names[at], colour, spectrum)
         for at, colour in zip(found, class_colours(len(found)))
         if isinstance(spectrum := part.spectra[at], Spectrum)
     ]
@@ -87,8 +101,8 @@ def _together(explanation: Explanation, found: list[int]) -> Picture:
     return Picture("spectra", f"The spectra together.{shade}", draw, 3.4)
 
 
-def _explained(place: Place, at: int, part: Part, figures: int) -> Iterator[Item]:
-    model, spectrum, name = part.model, part.spectra[at], _name(place)
+def _explained(name: str, at: int, part: Part, figures: int) -> Iterator[Item]:
+    model, spectrum = part.model, part.spectra[at]
     if isinstance(spectrum, str):
         return
     count = min(part.component_count, _MOST_COMPONENTS)
@@ -109,7 +123,7 @@ def _explained(place: Place, at: int, part: Part, figures: int) -> Iterator[Item
             f"±\u00a0{significant(value, 3)}" for value in spectrum.score_deviation
         ]
     columns["It is"] = sentences
-    size = f" ({spectrum.pixels:,} pixel{'s' * (spectrum.pixels > 1)})" * isinstance(place, Polygon)
+    size = f" ({spectrum.pixels:,} pixels)" * (spectrum.pixels > 1)
     rows = list(zip(*columns.values()))
     yield Table(f"{name}{size} in each component", "", list(columns), rows, prose=True)
 

@@ -21,6 +21,11 @@ settings.load_profile("seeded")
 collect_ignore = [] if find_spec("qgis") else ["algorithms", "test_installation.py"]
 
 
+def pytest_runtest_setup(item):
+    if os.name == "nt" and "dask" in item.name:
+        pytest.skip("dask never finishes setting its clock under Wine")
+
+
 @pytest.fixture(autouse=True)
 def strict_reports():
     """A user's run outlives a figure that fails, but a test must not. Yields the report's log."""
@@ -35,22 +40,30 @@ def strict_reports():
     log.filters.clear()
 
 
-@pytest.fixture(autouse=os.name == "nt")
-def skip_without_driver(monkeypatch):
+@pytest.fixture(scope="session", autouse=os.name == "nt")
+def skip_without_driver():
     """The GDAL of scripts/test-windows has few drivers. A test that asks for another is skipped."""
     from osgeo import gdal
 
     from rasters import needs_drivers
 
-    def checked(call, driver_of):
+    def check(name, drivers_of):
         def call_or_skip(*given, **options):
-            needs_drivers(driver_of(*given, **options))
+            needs_drivers(*drivers_of(*given, **options))
             return call(*given, **options)
 
-        monkeypatch.setattr(gdal, call.__name__, call_or_skip)
+        call = getattr(gdal, name)
+        setattr(gdal, name, call_or_skip)
 
-    checked(gdal.GetDriverByName, lambda name: name)
-    checked(gdal.Translate, lambda *_, format="GTiff", **__: format)
+    def of_file(path, *_, **__):
+        headers = f"{path}.hdr", f"{os.path.splitext(path)[0]}.hdr"
+        raw = os.path.splitext(path)[1].lower() not in (".tif", ".vrt", ".gpkg")
+        return ["ENVI"] if raw and any(map(os.path.exists, headers)) else []
+
+    check("GetDriverByName", lambda name: [name])
+    check("Translate", lambda *_, format="GTiff", **__: [format])
+    check("Open", of_file)
+    check("OpenEx", of_file)
 
 
 @pytest.fixture

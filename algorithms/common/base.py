@@ -22,7 +22,7 @@ from ...raster.resources import ICON
 from ...ui.report.publish import load_drawing_early
 from ...ui.translation import tr
 from .call import Call
-from .loading import arrange
+from .loading import arrange, load_none
 from .manual import page_address
 
 Declaration = Union[QgsProcessingParameterDefinition, QgsProcessingOutputDefinition]
@@ -126,17 +126,18 @@ class Algorithm(QgsProcessingAlgorithm):
         context: QgsProcessingContext,
         feedback: QgsProcessingFeedback,
     ) -> dict[str, Any]:
+        call = Call(self, parameters, context, feedback or QgsProcessingFeedback())
+        call.run.feedback.info(tr("To repeat this run: {}").format(call.command()))
         try:
-            call = Call(self, parameters, context, feedback or QgsProcessingFeedback())
-            call.run.feedback.info(tr("To repeat this run: {}").format(call.command()))
             with call.run:
                 results = self.execute(call)
-            arrange(context, call.destinations, self.LAYERS)
-            if not call.destinations:
-                names = ", ".join(each.name() for each in self.destinationParameterDefinitions())
-                call.run.feedback.warn(tr("Nothing was saved: set one of {}.").format(names))
         except PcaError as error:
+            load_none(context, call.destinations)
             raise QgsProcessingException(str(error)) from None
+        arrange(context, call.destinations, self.LAYERS)
+        if not call.destinations:
+            names = ", ".join(each.name() for each in self.destinationParameterDefinitions())
+            call.run.feedback.warn(tr("Nothing was saved: set one of {}.").format(names))
         return {**call.destinations, **results}
 
 

@@ -58,6 +58,13 @@ def arrange(
             when_loaded(details, partial(_place, project, earlier, depths, depth))
 
 
+def load_none(context: QgsProcessingContext, destinations: Mapping[str, str]) -> None:
+    """The dialog loads results even after a failure, and would show an earlier file as the new."""
+    waiting = context.layersToLoadOnCompletion()
+    kept = {path: details for path, details in waiting.items() if path not in destinations.values()}
+    context.setLayersToLoadOnCompletion(kept)
+
+
 def _name_apart(project: QgsProject, layer: QgsMapLayer) -> None:
     """The rows of a batch often give one name. The file or its folder tells them apart."""
     taken = {other.name() for other in project.mapLayers().values() if other.id() != layer.id()}

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from contextlib import suppress
-from html import unescape
+from html import escape, unescape
 from pathlib import Path
+from textwrap import dedent
 
 from qgis.core import QgsApplication
 from qgis.PyQt.QtGui import QTextDocument
@@ -13,6 +14,7 @@ from qgis.PyQt.QtGui import QTextDocument
 from ...raster.resources import RESOURCES, render
 
 _DOCS = RESOURCES.parent / "docs"
+_CODE_BLOCK = re.compile(r"^( *)```\w*\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
 
 
 def page_address(page: str) -> str:
@@ -39,7 +41,9 @@ def _refresh(folder: Path) -> None:
 def _web_page(source: Path) -> str:
     markdown = source.read_text("utf-8")
     document = QTextDocument()
-    document.setMarkdown(markdown)
+    # Qt would turn each line of a code block into a paragraph, so a word holds its place.
+    blocks = [dedent(found[2]) for found in _CODE_BLOCK.finditer(markdown)]
+    document.setMarkdown(_CODE_BLOCK.sub(r"\n\1CODEBLOCK\n", markdown))
     body = re.split(r"</?body[^>]*>", document.toHtml())[1]
     # Of Qt's looks, only those that carry meaning are kept: bold, italic and code.
     body = re.sub(r"<(?!span\b)(\w+)([^>]*?) style=\"[^\"]*\"", r"<\1\2", body)
@@ -47,6 +51,7 @@ def _web_page(source: Path) -> str:
     body = re.sub(r"font-family:[^;\"]*;", "font-family:monospace;", body)
     body = re.sub(r"<(h\d)>(.*?)</h\d>", lambda m: f'<{m[1]} id="{_anchor(m[2])}">{m[0][4:]}', body)
     body = re.sub(r'\b(href|src)="([^":#]+)', lambda m: f'{m[1]}="{_address(m[2])}', body)
+    body = re.sub("CODEBLOCK", lambda _: f"<pre>{escape(blocks.pop(0))}</pre>", body)
     return render("manual.html", title=markdown.partition("\n")[0].strip("# "), body=body)
 
 

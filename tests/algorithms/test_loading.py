@@ -14,6 +14,7 @@ from qgis.core import (
     QgsProcessingAlgRunnerTask,
     QgsProcessingContext,
     QgsProcessingException,
+    QgsProcessingOutputLayerDefinition,
     QgsProject,
     QgsRasterLayer,
     QgsRasterRange,
@@ -151,6 +152,17 @@ def test_an_open_vector_layer_shows_the_new_result_in_its_own_style(
     layer.rollBack()
 
 
+def test_a_failed_run_loads_no_earlier_file_in_place_of_its_result(provider, log, scene, tmp_path):
+    earlier = write_raster(tmp_path / "pc.tif", CUBE)
+    context, output = (
+        QgsProcessingContext(),
+        QgsProcessingOutputLayerDefinition(earlier, QgsProject.instance()),
+    )
+    parameters = {"INPUT": [scene], "BANDS": "1-99", "OUTPUT": output}
+    assert not provider.algorithm("standardized").create().run(parameters, context, log)[1]
+    assert not context.layersToLoadOnCompletion()
+
+
 def test_a_users_own_style_is_kept_and_ours_is_replaced(run, scene, tmp_path):
     path, style = str(tmp_path / "pc.tif"), tmp_path / "pc.qml"
     run("unstandardized", INPUT=[scene], OUTPUT=path)
@@ -175,7 +187,7 @@ def test_the_manuals_pages_link_to_each_other(provider):
     folder = Path(QUrl(provider.algorithm("table").helpUrl()).toLocalFile()).parent
     pages = {page.name: page.read_text("utf-8") for page in folder.glob("*.html")}
     links = re.findall(r'href="([\w-]+\.html)#?([^"]*)"', "".join(pages.values()))
-    assert len(links) > 20
+    assert len(links) > 20 and "<pre>" in pages["pca.html"]
     assert [(to, at) for to, at in links if at and f'id="{at}"' not in pages[to]] == []
 
 

@@ -23,9 +23,10 @@ class Apply(Algorithm):
     HELP = tr(
         "Computes a saved model's components for other imagery. Use it to make several scenes or "
         "dates comparable: with one model, the same surface has the same tone in all of them.\n\n"
-        "Bands are matched by wavelength or name, so their order does not matter; only bands with "
-        "neither are taken in order. The log shows the pairing. Input in other units than the "
-        "model's, such as raw DN for reflectance, is refused."
+        "It also takes a classifier's model, and then writes the same classes.\n\n"
+        "Bands are matched by wavelength, name or date, so their order does not matter; only bands "
+        "with none of these are taken in order. The log shows the pairing. Input with another unit "
+        "or offset than the model's, such as raw DN for reflectance, is refused."
     )
 
     def declare(self) -> Iterator[Declaration]:
@@ -33,11 +34,18 @@ class Apply(Algorithm):
         yield from outputs.how_many()
         yield p.advanced(imagery.area())
         yield from imagery.reading_options(ndvi=False)
+        yield imagery.allow_unlike()
         yield from (*outputs.format_options(), outputs.components(optional=False))
         yield from outputs.counts()
 
     def execute(self, call: Call) -> dict[str, Any]:
-        result = apply(imagery.read(call), call.text("MODEL"), outputs.read(call), run=call.run)
+        result = apply(
+            imagery.read(call),
+            call.text("MODEL"),
+            outputs.read(call),
+            allow_unlike=call.flag("ALLOW_UNLIKE"),
+            run=call.run,
+        )
         if result.transform.palette:
             entries = [
                 styles.Entry(number, tr("Class {}").format(number), colour)

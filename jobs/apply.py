@@ -4,16 +4,20 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from ..core.bands.band import listing
-from ..core.bands.matching import pair_bands
 from ..core.errors import PcaError
+from ..core.fill.evidence import MANY, is_code
 from ..core.model.contract import FittedModel, Transform
 from ..core.model.linear import Model
 from ..core.model.same_quantity import check_same_quantity
 from ..core.statistics.moments import Moments
 from ..raster.engine.engine import Engine
 from ..raster.engine.run import Run
+from ..raster.engine.screening import lifeless_bands
 from ..raster.read.imagery import Imagery, ImageryLike
+from ..raster.read.pairing import model_bands
 from ..raster.read.scene import Scene
 from ..raster.read.stack import Stack
 from ..raster.write.writer import WrittenRaster
@@ -44,9 +48,27 @@ class Applied:
 
 
 def apply(
-    imagery: ImageryLike, model: ModelLike, outputs: OutputsLike, *, run: Run | None = None
+    imagery: ImageryLike,
+    model: ModelLike,
+    outputs: OutputsLike,
+    *,
+    allow_unlike: bool = False,
+    run: Run | None = None,
 ) -> Applied:
-    """Write the components of `model` for `imagery`, whose bands may come in any order."""
+    """Write the components or classes of `model` for other imagery.
+
+    Parameters
+    ----------
+    imagery : a path, a list of paths or an `Imagery`, with the model's bands in any order.
+    model : a fitted model, or the path of a saved one.
+    outputs : the raster's path, or `Outputs`.
+    allow_unlike : go on although the values are unlike those that `model` was fitted to.
+    run : for messages, progress and cancelling.
+
+    Returns
+    -------
+    `Applied`, with the `model`, the written `raster` and its `component_count`.
+    """
     outputs = Outputs.of(outputs, refusing=["model"])
     with run or Run() as run:
         outputs.claim(run)
@@ -55,20 +77,19 @@ def apply(
         scene = scene_for_model(Imagery.of(imagery), model, run)
         log_scene(scene, run)
         with Engine(scene, run, reread=True) as engine:
-            check_quantity(engine, model)
+            check_quantity(engine, model, allow_unlike)
             run.stages(write=1)("write")
             return Applied(model, transform, write_transform(engine, model, transform, outputs))
 
 
 def scene_for_model(imagery: Imagery, model: FittedModel, run: Run) -> Scene:
     """The model's bands, found in `imagery` and put in the model's order."""
-    offered = Stack.open(imagery.sources)
-    listed = offered.listed(imagery.bands)
+    offered = Stack.of(imagery)
+    stack, rule = model_bands(model, offered, imagery)
     by_user = bool(imagery.bands.strip())
-    order, rule = pair_bands(model.bands, listed.bands, model.history.input_band_count, by_user)
     if imagery.nodata in (None, ""):
         imagery = replace(imagery, nodata=model.history.nodata)
-    scene = Scene.of(listed.select(order), imagery, offered, spool=run.spool)
+    scene = Scene.of(stack, imagery, offered, spool=run.spool)
     run.files.protect(scene.paths)
     pairs = [f"{ours.name} = {theirs.name}" for ours, theirs in zip(model.bands, scene.bands)]
     doubtful = "position" in rule and len(offered.files) > 1 and not by_user
@@ -77,7 +98,7 @@ def scene_for_model(imagery: Imagery, model: FittedModel, run: Run) -> Scene:
     return scene
 
 
-def check_quantity(engine: Engine, model: FittedModel) -> None:
+def check_quantity(engine: Engine, model: FittedModel, allow_unlike: bool = False) -> None:
     """Compare a few blocks from all over the scene with the model, before anything is written."""
     windows = engine.region_windows
     stride = len(windows) // _UNIT_CHECK_WINDOWS + 1
@@ -88,9 +109,23 @@ def check_quantity(engine: Engine, model: FittedModel) -> None:
         ):
             seen = seen.merge(part)
         if seen.count:
-            check_same_quantity(model.moments, seen, engine.scene.stack.stored[0].file.name)
-            return
-    raise PcaError(
-        f"No pixel of {engine.scene.stack.stored[0].file.name} is valid in all of the model's "
-        "bands: check for an empty band, and check NODATA, AREA and MASK."
-    )
+            break
+    scene = engine.scene
+    name = scene.stack.stored[0].file.name
+    # An empty band may also be stored as 0 or -9999 throughout.
+    flat = np.flatnonzero(~(np.diag(seen.comoment) > 0) & (model.moments.deviation > 0))
+    blank = [index for index in flat if not seen.mean[index] or is_code(seen.mean[index])]
+    if not seen.count or (blank and seen.count >= MANY and not allow_unlike):
+        lifeless = lifeless_bands(scene, engine.run)
+        empty = [scene.bands[index].name for index in blank if index in lifeless]
+        if 0 < len(empty) < len(scene.bands):
+            raise PcaError(
+                f"The model needs {listing(empty)}, but {name} has no data there: fit the model "
+                f"again with BANDS that leave {'them' if empty[1:] else 'it'} out."
+            )
+    if not seen.count:
+        raise PcaError(
+            f"No pixel of {name} is valid in all of the model's bands: check NODATA, AREA and MASK."
+        )
+    if not allow_unlike:
+        check_same_quantity(model.moments, seen, name)

@@ -114,7 +114,7 @@ def _same_bands(imagery: Imagery, run: Run) -> list[Scene]:
     for source in imagery.sources:
         run.check_cancelled()
         own = replace(imagery, inputs=[source], area=None, clip=False)
-        offered = Stack.open(own.sources)
+        offered = Stack.of(own)
         stack = offered.usable(imagery.bands)
         if scenes:
             try:

@@ -12,6 +12,7 @@ from ...jobs.common.extract import Result
 from ...jobs.common.outputs import Outputs
 from ...raster.write.formats import CLOUD_OPTIMIZED
 from ...ui import styles
+from ...ui.model_styles import by_model
 from ...ui.translation import tr
 from . import parameters as p
 from .call import Call
@@ -108,7 +109,10 @@ def read(call: Call, counted: bool = True) -> Outputs:
 def present(call: Call, result: Result | Applied, title: str) -> dict[str, Any]:
     """Style the component images, and return the values of `counts`."""
     if result.raster:
-        call.present("OUTPUT", styles.composite(result.raster), title)
+        shared = isinstance(result, Applied) or call.destinations.get("MODEL")
+        count = len(result.raster.names)
+        style = by_model(result.model, count) if shared else styles.composite(result.raster)
+        call.present("OUTPUT", style, title)
     return {
         "COMPONENT_COUNT": result.component_count,
         "EXPLAINED_VARIANCE": result.explained_variance,

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from ...core.bands.band import listing
-from ...core.bands.matching import find_bands
+from ...core.bands.band import listing, name_key
+from ...core.bands.matching import check_order_is_plain, find_bands
 from ...core.errors import PcaError
 from ...raster.engine.run import Run
 from ...raster.engine.screening import screened
+from ...raster.products.sensor_bands import check_sensor_is_used, labelled
 from ...raster.products.sensors import sensor_band
 from ...raster.read.imagery import Imagery
+from ...raster.read.pairing import codes_are_doubtful
 from ...raster.read.scene import Scene, dropped_notes
 from ...raster.read.source import SourceLike
 from ...raster.read.stack import Stack
@@ -21,9 +24,9 @@ _BY_HAND = "list the bands to compare, in the same order, in BANDS and AFTER_BAN
 
 
 def open_pair(before: Imagery, after: Imagery, run: Run) -> Scene:
-    """Of `after`, only the inputs and the bands are read: all other options are `before`'s."""
+    """Of `after`, only the inputs, bands and sensor are read: all other options are `before`'s."""
     offered = Stack.open([*_sources(before, "BEFORE"), *_sources(after, "AFTER")])
-    first, second = Stack.open(before.sources), Stack.open(after.sources)
+    first, second = _dates(before, after)
     pairs, rule, left_out = _paired(first, second, before.bands, after.bands)
     # Bands keep the names that they have among all inputs, by which a saved model finds them.
     stored = [
@@ -48,6 +51,21 @@ def open_pair(before: Imagery, after: Imagery, run: Run) -> Scene:
     names = [f"{one.name} = {other.name}" for one, other in zip(scene.bands, scene.bands[half:])]
     note = f"Bands paired by {rule} (before = after): {listing(names, 13)}."
     return replace(scene, notes=(note, *scene.notes))
+
+
+def _dates(before: Imagery, after: Imagery) -> tuple[Stack, Stack]:
+    """SENSOR holds for AFTER too, if that has the same names and does not tell its own sensor."""
+    first = Stack.of(before)
+    check_sensor_is_used(first.bands, before.sensor)
+    try:
+        second = Stack.of(after)
+        check_sensor_is_used(second.bands, after.sensor)
+    except PcaError as error:
+        raise PcaError(re.sub(r"\b(SENSOR|BANDS)\b", r"AFTER_\1", str(error))) from None
+    names = [sorted(name_key(band.name) for band in its.bands) for its in (first, second)]
+    if names[0] == names[1] and not any(band.wavelength_nm for band in second.bands):
+        second = labelled(second, before.bands, before.sensor)[0]
+    return first, second
 
 
 def _whole_pairs(stack: Stack, unusable: dict[int, str]) -> Stack:
@@ -76,6 +94,11 @@ def _paired(
     if after_bands.strip():
         pairs, rule = _in_order(_indices(first.listed(bands)), _indices(second.listed(after_bands)))
     else:
+        if codes_are_doubtful(first.usable().bands, second.usable().bands):
+            raise PcaError(
+                f"{_contents(first, second)}. Such names mean other wavelengths on each sensor: "
+                f"set SENSOR and AFTER_SENSOR, or {_BY_HAND}."
+            )
         theirs = second.usable() if bands.strip() else theirs
         pairs, rule = _found(ours, theirs, (len(first.stored), len(second.stored)))
     usable = set(_indices(ours)), set(_indices(theirs))
@@ -120,10 +143,12 @@ def _found(
     if "wavelength" in rule or len(pairs) == min(len(ours.stored), len(theirs.stored)):
         return pairs, rule
     # Names that agree only in part are of two sensors, whose B2 need not be the same colour.
-    if not pairs and totals[0] == totals[1]:
-        return [(index, index) for index in _indices(ours)], "position"
-    if not pairs and len(ours.stored) == len(theirs.stored):
-        return _in_order(_indices(ours), _indices(theirs))
+    if rule == "position":
+        check_order_is_plain(ours.bands, theirs.bands, _BY_HAND)
+        if totals[0] == totals[1]:
+            return [(index, index) for index in _indices(ours)], "position"
+        if len(ours.stored) == len(theirs.stored):
+            return _in_order(_indices(ours), _indices(theirs))
     raise PcaError(f"{_contents(ours, theirs)}, with no wavelengths to pair them by: {_BY_HAND}.")
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from ...core.errors import PcaError
 from ..geometry.grid import Window
+from ..products.sensor_bands import check_sensor_is_used
 from ..read.imagery import Imagery
 from ..read.reader import StackReader
 from ..read.scene import Scene, dropped_notes
@@ -21,6 +22,8 @@ from .run import Run
 def open_scene(imagery: Imagery, run: Run, choose: Callable[[Stack], Stack] | None = None) -> Scene:
     """The usable bands of `imagery` on one grid. `choose` replaces the selection by `BANDS`."""
     offered = Stack.of(imagery)
+    if not choose:
+        check_sensor_is_used(offered.usable(imagery.bands).bands, imagery.sensor)
     stack = _with_two_bands(choose(offered) if choose else offered.usable(imagery.bands))
     return screened(stack, imagery, offered, run, lambda its: _with_two_bands(stack.without(its)))
 
@@ -42,10 +45,10 @@ def screened(
         for index, band in enumerate(stack.stored)
         if band.place in draft.findings.noisy
     }
-    return Scene.of(keep(noisy | _lifeless_bands(draft, run)), imagery, offered, draft=draft)
+    return Scene.of(keep(noisy | lifeless_bands(draft, run)), imagery, offered, draft=draft)
 
 
-def _lifeless_bands(scene: Scene, run: Run) -> dict[int, str]:
+def lifeless_bands(scene: Scene, run: Run) -> dict[int, str]:
     """The bands that are empty or constant within the region, by index.
 
     The first look, or one block from the middle, clears most bands. Only the rest are followed

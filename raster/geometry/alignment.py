@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,10 +11,12 @@ from ...core.bands.band import listing
 from ...core.errors import PcaError
 from ..gdal_calls import gdal_errors
 from .grid import Grid, Window
+from .longitudes import reach, turns
 
 # In pixels. Covers rounded headers, and one CRS under two names or datum realisations.
 _LINE_UP_TOLERANCE = 0.05
 _PARALLEL_TOLERANCE = 1e-4
+_NOWHERE = Window(0, 0, 0, 0)
 
 
 @dataclass(frozen=True)
@@ -30,12 +32,21 @@ class Placement:
     # Else, if rows stay rows and columns stay columns: where the target's first and last corners
     # lie in the source's pixels.
     span: tuple[tuple[float, float], tuple[float, float]] | None = None
+    # The same two grids, moved by whole turns of longitude so that other parts of them meet.
+    further: tuple[Placement, ...] = ()
 
     @classmethod
     def of(cls, source: Grid, target: Grid, name: str) -> Placement:
         if source == target or not (source.transform and target.transform):
             _check_same_pixels(source, target, name)
             return cls(source, target, 1, (0, 0))
+        pairs = turns(source, target)
+        meeting = [pair for pair in pairs if len(pairs) == 1 or _footprint(*pair, name).size]
+        first, *others = (cls._between(*pair, name) for pair in meeting or pairs[:1])
+        return first if first.corner is not None else replace(first, further=tuple(others))
+
+    @classmethod
+    def _between(cls, source: Grid, target: Grid, name: str) -> Placement:
         points = target.whole.lattice(4)
         with gdal_errors(f"Cannot project {name} onto the other inputs: check its CRS"):
             seen = target.to_pixels_of(source, points)
@@ -66,9 +77,9 @@ class Placement:
     def source_window(self, window: Window) -> Window:
         """The source pixels needed to fill a window of the target."""
         if self.corner is None:
-            seen = _finite(self.target.to_pixels_of(self.source, window.lattice()))
+            seen = reach(self.target, window, self.source)
             if not len(seen):
-                return Window(0, 0, 0, 0)
+                return _NOWHERE
             return Window.around(seen).grown(1).clipped(self.source.whole)
         edges = np.array([[window.left, window.top], [window.right, window.bottom]])
         if self.ratio >= 1:
@@ -104,13 +115,18 @@ def footprint(grid: Grid, target: Grid, name: str) -> Window:
     if grid == target or not (grid.transform and target.transform):
         _check_same_pixels(grid, target, name)
         return target.whole
+    parts = [part for pair in turns(grid, target) if (part := _footprint(*pair, name)).size]
+    return Window.around(np.vstack([its.lattice(1) for its in parts])) if parts else _NOWHERE
+
+
+def _footprint(grid: Grid, target: Grid, name: str) -> Window:
     with gdal_errors(f"Cannot project {name} onto the other inputs: check its CRS"):
         seen = target.to_pixels_of(grid, target.whole.lattice())
         if ((seen >= 0) & (seen <= (grid.width, grid.height))).all():
             return target.whole  # asked first, since a world map has no outline in a local CRS
-        outline = _finite(grid.to_pixels_of(target, grid.whole.lattice(32)))
+        outline = reach(grid, grid.whole, target)
     if not len(outline):
-        return Window(0, 0, 0, 0)
+        return _NOWHERE
     low, high = np.round(outline.min(axis=0)), np.round(outline.max(axis=0))
     return Window.between(*low, *high).clipped(target.whole)
 
@@ -122,10 +138,6 @@ def _pixel_size(grid: Grid, unit: Grid) -> float:
         if 0 < area < np.inf:
             return float(area**power)
     return np.nan
-
-
-def _finite(points: np.ndarray) -> np.ndarray:
-    return points[np.isfinite(points).all(axis=1)]
 
 
 def _check_same_pixels(grid: Grid, target: Grid, name: str) -> None:

@@ -6,6 +6,7 @@ import os
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import Any, Union
 
 import numpy as np
@@ -14,7 +15,8 @@ from osgeo import gdal, ogr, osr
 from ...core.bands.band import listing
 from ...core.errors import PcaError
 from ..gdal_calls import gdal_errors, vectors_in_memory
-from .grid import Grid, Window, projected, spatial_reference
+from .grid import Grid, Window, is_geographic, spatial_reference
+from .longitudes import longitudes, reach, within_180
 
 _KEY_FIELDS = ("fid", "id", "objectid", "ogc_fid")
 _LABEL_FIELDS = ("class", "label", "class_name", "classname", "material", "change", "name", "type")
@@ -91,7 +93,7 @@ class AreaOnGrid:
             self._wkb = [bytes(polygon.ExportToWkb()) for polygon in polygons]
             envelopes = np.array([polygon.GetEnvelope() for polygon in polygons])
             on_map = envelopes[:, [0, 2, 0, 3, 1, 2, 1, 3]].reshape(-1, 2)
-            corners = grid.from_map(on_map).reshape(-1, 4, 2)
+            corners = grid.from_map(on_map, wrap=False).reshape(-1, 4, 2)
         size = np.array([grid.width, grid.height])
         self._low = np.maximum(corners.min(axis=1), 0)
         self._high = np.minimum(corners.max(axis=1), size)
@@ -130,16 +132,22 @@ def _on_map(area: Area, grid: Grid) -> list[ogr.Geometry]:
         raise PcaError(
             f"{area.parameter} has no polygons: choose a polygon layer, or select some features."
         )
-    if not (area.crs and grid.map_crs):
-        return polygons
+    if area.crs and grid.map_crs:
+        polygons = _projected(polygons, area, grid)
+    return _in_every_turn(polygons, *longitudes(grid)) if is_geographic(grid.crs) else polygons
+
+
+def _projected(polygons: list[ogr.Geometry], area: Area, grid: Grid) -> list[ogr.Geometry]:
     ours, theirs = spatial_reference(grid.map_crs), spatial_reference(area.crs)
     if ours.IsSame(theirs):
         return polygons
     # Only vertices are projected, so long edges need more, and far-off parts may have no place.
-    frame = _surroundings(grid, area, osr.CoordinateTransformation(ours, theirs))
+    frame = _surroundings(grid, area)
     west, east, south, north = frame.GetEnvelope()
     transformation = osr.CoordinateTransformation(theirs, ours)
     near = []
+    if is_geographic(area.crs):
+        polygons = _in_every_turn(polygons, west, east)
     for polygon in polygons:
         left, right, bottom, top = polygon.GetEnvelope()
         if right < west or left > east or top < south or bottom > north:
@@ -155,13 +163,36 @@ def _on_map(area: Area, grid: Grid) -> list[ogr.Geometry]:
     return near
 
 
-def _surroundings(grid: Grid, area: Area, to_area: osr.CoordinateTransformation) -> ogr.Geometry:
+def _in_every_turn(polygons: list[ogr.Geometry], west: float, east: float) -> list[ogr.Geometry]:
+    """With copies a whole turn of longitude away, where those lie between `west` and `east`."""
+    copies = []
+    for polygon, shift in product(polygons, (-360, 360)):
+        left, right = polygon.GetEnvelope()[:2]
+        if left + shift < east and right + shift > west:
+            copies.append(polygon.Clone())
+            _move(copies[-1], shift)
+    return polygons + copies
+
+
+def _move(geometry: ogr.Geometry, shift: float) -> None:
+    for index in range(geometry.GetGeometryCount()):
+        _move(geometry.GetGeometryRef(index), shift)
+    points = () if geometry.GetDimension() == 2 else geometry.GetPoints() or ()
+    for index, (x, y, *_) in enumerate(points):
+        geometry.SetPoint_2D(index, x + shift, y)
+
+
+def _surroundings(grid: Grid, area: Area) -> ogr.Geometry:
     """A rectangle in the area's CRS that holds the whole grid."""
-    points = projected(grid.to_map(grid.whole.lattice()), to_area)
-    points = points[np.isfinite(points).all(axis=1)]
+    crs = spatial_reference(area.crs).ExportToWkt()
+    plane = Grid(1, 1, (0, 1, 0, 0, 0, -1), crs)
+    points = plane.to_map(np.vstack([reach(its, its.whole, plane) for its in within_180(grid)]))
     if not len(points):
         raise OutsideRaster(area)
     low, high = points.min(axis=0), points.max(axis=0)
-    (west, south), (east, north) = low - (high - low) / 10, high + (high - low) / 10
+    low, high = low - (high - low) / 10, high + (high - low) / 10
+    if is_geographic(crs):
+        low, high = np.maximum(low, (-180, -90)), np.minimum(high, (180, 90))
+    (west, south), (east, north) = low, high
     ring = f"{west} {south},{east} {south},{east} {north},{west} {north},{west} {south}"
     return ogr.CreateGeometryFromWkt(f"POLYGON(({ring}))")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -142,9 +143,16 @@ class Grid:
         return osr.SRS_WKT_WGS84_LAT_LONG if by_rpc else self.crs
 
     def to_map(self, points: np.ndarray) -> np.ndarray:
-        return _transformed(points, self.placed().in_memory(), None)
+        t = self.placed().transform
+        if t:
+            return points[:, :1] * (t[1], t[4]) + points[:, 1:] * (t[2], t[5]) + (t[0], t[3])
+        return _transformed(points, self.in_memory(), None)
 
-    def from_map(self, points: np.ndarray) -> np.ndarray:
+    def from_map(self, points: np.ndarray, wrap: bool = True) -> np.ndarray:
+        """With `wrap`, a longitude is taken in the turn that lies nearest to the grid."""
+        if wrap and self.transform and is_geographic(self.crs):
+            middle = self.to_map(np.array([[self.width, self.height]]) / 2)[0, 0]
+            points = points - np.round((points[:, :1] - middle) / 360) * (360, 0)
         return _transformed(points, self.placed().in_memory(), None, backward=True)
 
     def pixel_area_in(self, other: Grid) -> float:
@@ -167,6 +175,11 @@ def spatial_reference(definition: str) -> osr.SpatialReference:
     return reference
 
 
+@lru_cache
+def is_geographic(crs: str) -> bool:
+    return bool(crs and spatial_reference(crs).IsGeographic())
+
+
 def projected(points: np.ndarray, transformation: osr.CoordinateTransformation) -> np.ndarray:
     """(x, y) points in another CRS; NaN for those that have no place in it."""
     moved = np.full(points.shape, np.nan)
@@ -179,7 +192,7 @@ def projected(points: np.ndarray, transformation: osr.CoordinateTransformation) 
 def _transformed(
     points: np.ndarray, source: gdal.Dataset, target: gdal.Dataset | None, backward: bool = False
 ) -> np.ndarray:
-    transformer = gdal.Transformer(source, target, [])
+    transformer = gdal.Transformer(source, target, ["INSERT_CENTER_LONG=NO"])
     gdal.PushErrorHandler("CPLQuietErrorHandler")  # points outside a projection are expected
     try:
         moved, succeeded = transformer.TransformPoints(int(backward), points.tolist())

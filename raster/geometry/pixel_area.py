@@ -68,10 +68,3 @@ def _measured(grid: Grid, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
     x = (x - x[0] + around / 2) % around - around / 2
     twice = (x[2] - x[0]) * (y[3] - y[1]) - (x[3] - x[1]) * (y[2] - y[0])
     return np.abs(twice).reshape(len(rows), len(columns)) / 2
-
-
-def pixel_area(grid: Grid) -> float | None:
-    """Of the pixel at the grid's centre."""
-    areas = PixelAreas.of(grid)
-    middle = Window(grid.width // 2, grid.height // 2, 1, 1)
-    return float(areas.within(middle)[0, 0]) if areas else None

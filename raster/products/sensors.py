@@ -73,12 +73,3 @@ def band_of_file(file_name: str) -> SensorBand | None:
         if found:
             return sensor.band("B" + found["band"])
     return None
-
-
-def with_sensor_by_names(bands: Sequence[Band]) -> list[Band]:
-    """Recognise a set of bands by a name that only one sensor has, such as B8A."""
-    for sensor in sensors().values():
-        if any(name_key(band.name).upper() == sensor.telltale_band for band in bands):
-            known = [None if band.sensor else sensor.band(band.name) for band in bands]
-            return [its.describing(band) if its else band for band, its in zip(bands, known)]
-    return list(bands)

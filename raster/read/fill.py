@@ -17,9 +17,10 @@ from ...core.fill.evidence import MANY
 from ...core.fill.patterns import spread_over
 from ...core.fill.search import Fill, find_fill, varies
 from ..engine.spool import Spool
+from ..products.sensors import sensors
 from .files import OpenFiles
 from .patches import Patches, read_patches
-from .source import ENOUGH_WITNESSES, FillPattern, Place, StoredBand
+from .source import ENOUGH_WITNESSES, FillPattern, Place, RasterFile, StoredBand
 from .stack import Stack
 
 _MOST_OPEN_FILES = 64
@@ -61,7 +62,8 @@ def examine(stack: Stack, offered: Stack, fill: bool, spool: Spool | None = None
     with closing(OpenFiles(_MOST_OPEN_FILES, spool)) as files:
         for bands in _rasters(stack, offered):
             patches = read_patches(bands, files)
-            valid = _note_fill(bands, patches, findings) if fill else patches.valid
+            search = fill and not all(_states_its_fill(band.file) for band in bands)
+            valid = _note_fill(bands, patches, findings) if search else patches.valid
             stored, valid = (its.reshape(len(bands), -1) for its in (patches.stored, valid))
             alive = [varies(values[its]) for values, its in zip(stored, valid)]
             findings.varying |= {band.place for band, its in zip(bands, alive) if its}
@@ -92,6 +94,11 @@ def _rasters(stack: Stack, offered: Stack) -> Iterator[list[StoredBand]]:
         yield bands + spread_over(unused, max(ENOUGH_WITNESSES - len(bands), 0))
 
 
+def _states_its_fill(file: RasterFile) -> bool:
+    """pca:stack knows the fill of a product whose values it can convert."""
+    return "product" in file.tags and file.tags.get("quantity") != "the file's values"
+
+
 def _note_fill(bands: list[StoredBand], patches: Patches, findings: Findings) -> np.ndarray:
     """Returns which values of the patches are data."""
     valid = patches.valid
@@ -100,7 +107,10 @@ def _note_fill(bands: list[StoredBand], patches: Patches, findings: Findings) ->
     reserved = [
         index
         for index, band in enumerate(bands)
-        if band.band.sensor and band.dtype.kind in "ui" and not band.nodata
+        if band.band.sensor
+        and sensors()[band.band.sensor].fill == 0
+        and band.dtype.kind in "ui"
+        and not band.nodata
     ]
     fill = find_fill(patches.stored, valid, patches.whole, reserved)
     patterns = [

@@ -6,7 +6,9 @@ import math
 import os
 import re
 from collections.abc import Iterator, Mapping
+from html import unescape
 
+import numpy as np
 from osgeo import gdal
 
 from ...core.bands.band import Band
@@ -17,6 +19,7 @@ from .dates import date_in, netcdf_date
 
 ALPHA = "an alpha band, used as a mask (list it in BANDS if it is data)"
 
+_ALPHA_ROWS = 5
 _DATE_KEYS = ("date", "start_time", "acquisitiondatetime", "product_start_time", "acquisition_time")
 _RANGE_KEYS = ("valid_range", "valid_min", "valid_max", "VALID_RANGE", "VALID_MIN", "VALID_MAX")
 _QUALITY_LAYER = re.compile(
@@ -41,24 +44,27 @@ def described_bands(dataset: gdal.Dataset, name: str, first: int) -> Iterator[Ba
     shared_date = _date(shared) or date_in(name)
     product_band = band_of_file(name) if dataset.RasterCount == 1 else None
     widths = _envi_list(shared, "fwhm", dataset.RasterCount)
+    sources = _stacked_files(dataset)
     for index in range(dataset.RasterCount):
         stored = dataset.GetRasterBand(index + 1)
         items = _items(stored, "IMAGERY", "")
         description = items.get("bandname") or _text(stored.GetDescription()).strip()
         centre, width = _passband({"fwhm": widths[index], **items}, shared, description)
         date = _date(items) or _netcdf_time(items, shared) or date_in(description)
+        source = sources[index] if sources else ""
         band = Band(
             _short_name(description) or (date if dataset.RasterCount > 1 else None) or "",
             first + index,
             wavelength_nm=centre,
             fwhm_nm=width,
-            date=date or shared_date,
-            file=name,
+            date=date or date_in(source) or shared_date,
+            file=source or name,
         )
         sensor = sensors().get(items.get("sensor", ""))
         if dataset.GetDriver().ShortName == "SENTINEL2":
             sensor = sensors()["Sentinel-2"]
         known = (sensor and sensor.band(items.get("band_code", description))) or product_band
+        known = known or (band_of_file(source) if source else None)
         yield known.describing(band) if known else band
 
 
@@ -67,7 +73,7 @@ def unfit_reasons(dataset: gdal.Dataset) -> Iterator[str | None]:
     flags = _envi_list(_items(dataset, "ENVI"), "bbl", dataset.RasterCount)
     for index, flag in enumerate(flags):
         band = dataset.GetRasterBand(index + 1)
-        if band.GetColorInterpretation() == gdal.GCI_AlphaBand:
+        if band.GetColorInterpretation() == gdal.GCI_AlphaBand and _is_opacity(band):
             yield ALPHA
         elif _number(_items(band, "").get("bbl", flag)) == 0:
             yield "flagged bad (bbl)"
@@ -110,6 +116,41 @@ def band_tags(band: Band) -> dict[str, str]:
         "date": band.date,
     }
     return {key: str(value) for key, value in tags.items() if value}
+
+
+def counts_per_unit(dataset: gdal.Dataset) -> float:
+    """What an ENVI header divides the stored values by to give reflectance."""
+    factor = _number(_items(dataset, "ENVI").get("reflectance_scale_factor"))
+    return factor if factor and factor > 0 else 1.0
+
+
+def _is_opacity(band: gdal.Band) -> bool:
+    """GDAL calls any fourth Byte band alpha, near infrared too. True alpha is mostly full."""
+    rows = np.unique(np.linspace(0, band.YSize - 1, _ALPHA_ROWS + 2).astype(int)[1:-1])
+    values = np.concatenate([band.ReadAsArray(0, int(row), band.XSize, 1)[0] for row in rows])
+    counts = np.unique(values[values != 0], return_counts=True)[1]
+    return len(counts) <= _ALPHA_ROWS or 2 * counts[-1] > counts.sum()
+
+
+def _stacked_files(dataset: gdal.Dataset) -> list[str]:
+    """The name of each band's file, if this is a VRT that stacks one file per band."""
+    if dataset.GetDriver().ShortName != "VRT" or dataset.RasterCount < 2:
+        return []
+    names = []
+    for index in range(dataset.RasterCount):
+        sources = _items(dataset.GetRasterBand(index + 1), "vrt_sources").values()
+        paths = re.findall(r"<SourceFilename[^>]*>([^<]+)<", "".join(sources))
+        its = [file_name(unescape(path)) for path in paths]
+        if not its or (len(its) > 1 and len({_code_of(name) for name in its}) > 1):
+            return []
+        names.append(its[0])
+    return names if len(set(names)) == len(names) else []
+
+
+def _code_of(name: str) -> str:
+    """Tiles of one band have one code; other files stand for themselves."""
+    known = band_of_file(name)
+    return f"{known.sensor} {known.code}" if known else name
 
 
 def _items(owner: gdal.MajorObject, *domains: str) -> dict[str, str]:
@@ -176,9 +217,9 @@ def _date(items: Mapping[str, str]) -> str | None:
 def _netcdf_time(items: Mapping[str, str], shared: Mapping[str, str]) -> str | None:
     for key, value in items.items():
         axis = key.removeprefix("netcdf_dim_")
-        calendar = shared.get(f"{axis}#calendar", "standard").lower()
-        if axis != key and calendar in ("standard", "gregorian", "proleptic_gregorian"):
-            date = netcdf_date(value, shared.get(f"{axis}#units", ""))
+        if axis != key:
+            calendar = shared.get(f"{axis}#calendar", "standard").lower()
+            date = netcdf_date(value, shared.get(f"{axis}#units", ""), calendar)
             if date:
                 return date
     return None

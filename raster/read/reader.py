@@ -97,6 +97,14 @@ def stored_and_valid(files: OpenFiles, part: Part, window: Window) -> tuple[np.n
 
 
 def _on_target(files: OpenFiles, part: Part, window: Window) -> np.ndarray | float:
+    values = _placed(files, part, window)
+    for placement in part.placement.further:
+        beyond = _placed(files, replace(part, placement=placement), window)
+        values = np.where(np.isnan(values), beyond, values)
+    return values
+
+
+def _placed(files: OpenFiles, part: Part, window: Window) -> np.ndarray | float:
     read = part.placement.source_window(window)
     if not read.size:
         return np.nan

@@ -61,7 +61,12 @@ class Scene:
             region = draft.region
         else:
             region = Region(imagery, offered.usable(), grid)
-        notes += [*findings.notes, *_grid_notes(reader.parts, grid), *region.notes]
+        notes += [
+            *_sensor_notes(stack),
+            *findings.notes,
+            *_grid_notes(reader.parts, grid),
+            *region.notes,
+        ]
         paths = [path for file in stack.files for path in file.parts]
         paths += [*region.paths, *grid_paths]
         return cls(
@@ -97,6 +102,11 @@ def dropped_notes(stack: Stack) -> list[str]:
         numbers = number_ranges([band.number for band in bands])
         notes.append(f"Left out band{'s' * (len(bands) > 1)} {numbers}{names}: {reason}.")
     return notes
+
+
+def _sensor_notes(stack: Stack) -> list[str]:
+    sensors = dict.fromkeys(band.sensor for band in stack.bands if band.sensor and stack.known_by)
+    return [f"The bands are taken for those of {name}, by {stack.known_by}." for name in sensors]
 
 
 def deciding_grid(bands: Sequence[StoredBand], finest: bool = False) -> Grid:

@@ -17,7 +17,17 @@ from ...core.errors import PcaError
 from ..credentials import without_secrets
 from ..gdal_calls import gdal_errors, open_raster
 from ..geometry.grid import Grid
-from .metadata import ALPHA, described_bands, file_name, holds_classes, unfit_reasons, valid_range
+from .axes import check_not_side_on
+from .envi import by_header_alone, check_not_truncated
+from .metadata import (
+    ALPHA,
+    counts_per_unit,
+    described_bands,
+    file_name,
+    holds_classes,
+    unfit_reasons,
+    valid_range,
+)
 
 Place = tuple[str, int]  # a file's path, and a band's number in it
 
@@ -73,6 +83,7 @@ class StoredBand:
     classes: bool
     unfit: str | None
     valid_range: Span | None = None  # as the file states it
+    counts_per_unit: float = 1.0  # an ENVI header's reflectance scale factor; `gain` includes it
     patterns: tuple[FillPattern, ...] = ()
     group: str = ""  # tells apart sets of single-band files that each have their own fill
 
@@ -103,17 +114,49 @@ def stored_bands(source: SourceLike, first_number: int = 1) -> list[StoredBand]:
         )
     with gdal_errors(f"Cannot read the description of {path}"):
         file = _raster_file(path, dataset, source)
-        unfit = list(unfit_reasons(dataset))
-        alpha = next((n for n, why in enumerate(unfit, 1) if why == ALPHA), None)
-        return [
-            _stored_band(band, file, dataset.GetRasterBand(index), source, why, alpha)
-            for index, (band, why) in enumerate(
-                zip(described_bands(dataset, file.name, first_number), unfit), 1
-            )
-        ]
+        check_not_side_on(dataset, file.name)
+        bands = _bands_of(dataset, file, source, first_number)
+        header = by_header_alone(path, dataset)
+        if not header:
+            return bands
+        edited = _bands_of(header, file, source, first_number)
+        return [_as_edited(*pair, dataset) for pair in zip(bands, edited)]
+
+
+def _bands_of(
+    dataset: gdal.Dataset, file: RasterFile, source: Source, first_number: int
+) -> list[StoredBand]:
+    unfit = list(unfit_reasons(dataset))
+    alpha = next((n for n, why in enumerate(unfit, 1) if why == ALPHA), None)
+    described = enumerate(zip(described_bands(dataset, file.name, first_number), unfit), 1)
+    bands = [
+        _stored_band(band, file, dataset.GetRasterBand(index), source, why, alpha)
+        for index, (band, why) in described
+    ]
+    factor = counts_per_unit(dataset)
+    if factor == 1 or any(band.gain != 1 for band in bands):
+        return bands
+    return [replace(band, gain=1 / factor, counts_per_unit=factor) for band in bands]
+
+
+def _as_edited(copy: StoredBand, header: StoredBand, dataset: gdal.Dataset) -> StoredBand:
+    """Whatever the header states wins. The .aux.xml adds only what a header cannot hold."""
+    stated = {key: value for key, value in vars(header.band).items() if value}
+    flagged_itself = dataset.GetRasterBand(copy.index).GetMetadataItem("bbl") is not None
+    scaled = header if header.gain != 1 or copy.counts_per_unit != 1 else copy
+    return replace(
+        scaled,
+        band=replace(copy.band, **stated),
+        nodata=header.nodata or copy.nodata,
+        unfit=header.unfit or (copy.unfit if flagged_itself else None),
+    )
 
 
 def _open_image(path: str) -> tuple[str, gdal.Dataset]:
+    from ..products.recognition import is_product  # its readers use this module
+
+    if is_product(path):
+        raise PcaError(f"{path} is a whole product: open it with pca:stack first.")
     try:
         dataset = open_raster(path)
     except PcaError:
@@ -160,7 +203,7 @@ def _files_read(dataset: gdal.Dataset, depth: int = 0) -> list[str]:
     """Also the headers and sources of a VRT's sources, which GDAL does not list."""
     files = list(dataset.GetFileList() or [])
     if dataset.GetDriver().ShortName == "ENVI":
-        _check_not_truncated(dataset, files[0])
+        check_not_truncated(dataset, files[0])
     sources = files[1:] if dataset.GetDriver().ShortName == "VRT" and depth < _DEEPEST_VRT else []
     nested = [path for path in sources if _driver_of(path) in ("VRT", "ENVI")]
     return files + [part for path in nested for part in _files_read(open_raster(path), depth + 1)]
@@ -173,6 +216,9 @@ def _driver_of(path: str) -> str:
 
 def _decoded_block(dataset: gdal.Dataset) -> tuple[int, int]:
     """A VRT's own block size is arbitrary: what costs time is decoding its sources' blocks."""
+    stated = re.fullmatch(r"([1-9]\d*) ([1-9]\d*)", dataset.GetMetadataItem("block") or "")
+    if stated and dataset.GetDriver().ShortName == "VRT":  # by pca:stack
+        return int(stated[1]), int(stated[2])
     sources = (dataset.GetFileList() or [])[1:] if dataset.GetDriver().ShortName == "VRT" else []
     first = next((path for path in sources if _driver_of(path)), None)
     decoded = open_raster(first) if first else dataset
@@ -180,20 +226,6 @@ def _decoded_block(dataset: gdal.Dataset) -> tuple[int, int]:
         decoded = dataset
     columns, rows = decoded.GetRasterBand(1).GetBlockSize()
     return dataset.RasterXSize if columns >= decoded.RasterXSize else columns, rows
-
-
-def _check_not_truncated(dataset: gdal.Dataset, path: str) -> None:
-    """GDAL takes a short ENVI file for a sparse one and reads zeros from its missing end."""
-    header = dataset.GetMetadata("ENVI")
-    value_size = gdal.GetDataTypeSize(dataset.GetRasterBand(1).DataType) // 8
-    expected = dataset.RasterXSize * dataset.RasterYSize * dataset.RasterCount * value_size
-    expected += int(header.get("header_offset", 0))
-    size = gdal.VSIStatL(path).size
-    if size < expected and header.get("file_compression", "0") == "0":
-        raise PcaError(
-            f"{path} has {size:,} bytes, but its header describes {expected:,}: "
-            "the file is cut short, so copy or download it again."
-        )
 
 
 def _stored_band(

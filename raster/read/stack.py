@@ -11,7 +11,7 @@ from ...core.bands.band import Band
 from ...core.bands.selection import select_bands
 from ...core.errors import PcaError
 from ...core.model.history import DroppedBand
-from ..products.sensors import with_sensor_by_names
+from ..products.sensor_bands import labelled
 from .imagery import Imagery
 from .metadata import ALPHA, is_quality_layer
 from .source import RasterFile, SourceLike, StoredBand, stored_bands
@@ -22,6 +22,7 @@ class Stack:
     stored: tuple[StoredBand, ...]
     files: tuple[RasterFile, ...]  # all inputs, also those whose bands were left out
     dropped: tuple[DroppedBand, ...] = ()
+    known_by: str = ""  # how the wavelengths were inferred, if the files do not state them
 
     @classmethod
     def open(cls, sources: Sequence[SourceLike]) -> Stack:
@@ -32,12 +33,12 @@ class Stack:
         for source in sources:
             stored += stored_bands(source, len(stored) + 1)
         stack = cls(tuple(stored), tuple(dict.fromkeys(band.file for band in stored)))
-        return stack.described(_distinctly_named(with_sensor_by_names(_named(stack))))
+        return stack.described(_distinctly_named(_named(stack)))
 
     @classmethod
     def of(cls, imagery: Imagery) -> Stack:
         """Every band of `imagery`, described as its `sensor` says."""
-        return cls.open(imagery.sources)
+        return labelled(cls.open(imagery.sources), imagery.bands, imagery.sensor)[0]
 
     @property
     def bands(self) -> tuple[Band, ...]:
@@ -75,7 +76,7 @@ class Stack:
         """The bands that `BANDS` names, less those that their metadata rules out."""
         stack = self.listed(bands)
         reasons = {index: stored.unfit for index, stored in enumerate(stack.stored)}
-        if bands.strip():  # GDAL calls the fourth of four Byte bands alpha, near infrared too
+        if bands.strip():
             reasons = {index: None if why == ALPHA else why for index, why in reasons.items()}
         else:
             for index, band in enumerate(stack.bands):
@@ -94,6 +95,10 @@ def _named(stack: Stack) -> list[Band]:
         if stored.file.band_count == 1:
             own = "" if stored.band.name in ("Band 1", "Layer_1") else stored.band.name
             name = stored.band.code or own or stem
+        elif stored.band.file != stored.file.name:  # a VRT's band, made from that file
+            name = (
+                stored.band.name or stored.band.code or os.path.splitext(stored.band.file or "")[0]
+            )
         elif len(stack.files) == 1:
             name = stored.band.name or f"Band {stored.index}"
         else:

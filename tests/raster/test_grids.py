@@ -172,6 +172,8 @@ def test_area_with_holes_and_parts_in_another_crs_and_a_coarser_mask(tmp_path, c
 def test_a_small_area_reads_only_its_part(tmp_path, monkeypatch):
     tiles = ["TILED=YES", "BLOCKXSIZE=64", "BLOCKYSIZE=64"]
     path = write_raster(tmp_path / "in.tif", correlated_cube(3, 640, 640), options=tiles)
+    for limit in ("WHOLE_VALUES", "_SAMPLE_VALUES"):  # the first look, as at a large raster
+        monkeypatch.setattr(f"raster_pca.raster.read.patches.{limit}", 0)
     read, original = [], OpenFiles.read
     monkeypatch.setattr(OpenFiles, "read", lambda *a: (read.append(a[3].size), original(*a)))
     pca(Imagery(path, area=Area([bytes(polygon((300, 300, 330, 330)).ExportToWkb())])))

@@ -1,7 +1,7 @@
 import pytest
 
 from raster_pca.raster.geometry.grid import Grid, spatial_reference
-from raster_pca.raster.geometry.pixel_area import pixel_area
+from raster_pca.raster.geometry.pixel_area import PixelAreas
 
 
 @pytest.mark.parametrize(
@@ -15,8 +15,8 @@ from raster_pca.raster.geometry.pixel_area import pixel_area
 )
 def test_pixels_are_measured_on_the_ground(epsg, transform, expected):
     grid = Grid(2, 2, transform, spatial_reference(f"EPSG:{epsg}").ExportToWkt())
-    assert pixel_area(grid) == pytest.approx(expected, rel=1e-3)
+    assert PixelAreas.of(grid).within(grid.whole)[1, 1] == pytest.approx(expected, rel=1e-3)
 
 
 def test_without_a_crs_the_area_is_unknown():
-    assert pixel_area(Grid(2, 2, (0, 30, 0, 0, 0, -30))) is None
+    assert PixelAreas.of(Grid(2, 2, (0, 30, 0, 0, 0, -30))) is None

@@ -64,7 +64,7 @@ def test_an_unknown_sensor_stops_the_run_until_it_is_named(named, tmp_path):
         paired(before, after)
     assert paired(before, Imagery(after, sensor="Landsat OLI")) == "B2 B3 B4 B5 B6 B7"
     model = pca(before).model
-    with pytest.raises(PcaError, match="(?i)set SENSOR"):
+    with pytest.raises(PcaError, match="set sensor"):
         apply(after, model, tmp_path / "out.tif")
     apply(Imagery(after, sensor="Landsat TM/ETM+"), model, tmp_path / "out.tif", allow_unlike=True)
 

@@ -195,7 +195,7 @@ def test_training_polygons_from_a_file_and_an_ndvi_range():
 
 def test_an_area_off_the_raster_and_ndvi_without_wavelengths_are_refused(tmp_path):
     path = write_raster(tmp_path / "in.tif", correlated_cube())
-    with pytest.raises(PcaError, match="AREA lies outside"):
+    with pytest.raises(PcaError, match="area lies outside"):
         pca(Imagery(path, area=Area([bytes(polygon((50, 0, 60, 9)).ExportToWkb())])))
     with pytest.raises(PcaError, match="red and near-infrared"):
         pca(Imagery(path, ndvi=(0, 1)))

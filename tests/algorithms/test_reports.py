@@ -101,7 +101,7 @@ def test_band_names_stay_text_everywhere(run, tmp_path):
 def test_a_table_from_other_software_against_a_reference(run, log, tmp_path):
     vectors = np.array(published("meiduk_etm_6band")["eigenvectors"]).T
     lines = (";".join(map(str, row)).replace(".", ",") for row in 2 * vectors.T)
-    (tmp_path / "erdas.csv").write_text("\r\n".join(lines), "utf-16")
+    (tmp_path / "erdas.csv").write_text("\r\n".join(lines), "utf-8-sig")
     other = vectors[[0, 2, 1, 3, 4, 5]] * [[1], [1], [1], [-1], [1], [1]]
     rows = (f"PC{n},{','.join(map(str, row))}" for n, row in enumerate(other, 1))
     (tmp_path / "envi.csv").write_text("\n".join(rows))

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import base64
+import gc
 import io
 import logging
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
@@ -20,7 +22,7 @@ from ...raster.write.staging import PathLike
 from .figures.canvas import house_style, keep_texts_plain
 from .page import Page, Picture, Section, Text
 
-_SCREEN_DPI, _PRINT_DPI = 130, 300
+_SCREEN_DPI, _PRINT_DPI = 105, 300
 _log = logging.getLogger(__name__)
 
 
@@ -31,7 +33,7 @@ def write_report(
 
     A figure that cannot be drawn is left out. The report and the log say which, and why.
     """
-    with run or Run() as run:
+    with run or Run() as run, _without_collecting():
         if figures is not None:
             run.files.claim_folder(figures)
         pictures = [i for part in page.sections for i in part.items if isinstance(i, Picture)]
@@ -83,6 +85,18 @@ def load_drawing_early() -> None:
     """Importing matplotlib takes as long as a small PCA, so it is begun while a dialog is open."""
     if "matplotlib.figure" not in sys.modules and find_spec("matplotlib"):
         threading.Thread(target=import_module, args=["matplotlib.figure"], daemon=True).start()
+
+
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """matplotlib makes so many objects that Python would search all of QGIS's for garbage."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if collecting:
+            gc.enable()
 
 
 def _drawn(picture: Picture, for_print: bool) -> dict[str, bytes]:

@@ -80,6 +80,13 @@ def plain(text: str) -> str:
     return re.sub(r"(?<!\\)\$", r"\$", text)
 
 
+def set_margins(figure: Figure, left: float, bottom: float, right: float, top: float) -> None:
+    """In inches, for a picture that is `laid_out`. Any other has them measured."""
+    width, height = figure.get_size_inches()
+    if not figure.get_constrained_layout():
+        figure.subplots_adjust(left / width, bottom / height, 1 - right / width, 1 - top / height)
+
+
 def lay_out(figure: Figure) -> None:
     """Put everything in its place now, so that it can be measured."""
     from matplotlib.backends.backend_agg import FigureCanvasAgg

@@ -19,7 +19,7 @@ from ...sentences import drawn_pattern
 from ...styles import stretch
 from ...wording import significant, value_name
 from ..page import Picture
-from .canvas import hide_frame, label_ticks, plain_log_labels, show_image
+from .canvas import hide_frame, label_ticks, plain_log_labels, set_margins, show_image
 from .spectra import BandAxis
 
 if TYPE_CHECKING:
@@ -33,19 +33,22 @@ _POINTS_IN_3D = 4000
 
 def composite(scores: np.ndarray, labels: Sequence[str]) -> Picture:
     def draw(figure: Figure) -> None:
+        set_margins(figure, 0, 0, 0, 0)
         show_image(figure.subplots(), scores[:3])
 
     height = float(np.clip(6 * scores.shape[1] / scores.shape[2], 1.5, 4.4))
     caption = f"{labels[0]}, {labels[1]} and {labels[2]} in red, green and blue, as in QGIS."
     width = float(np.clip(height * scores.shape[2] / scores.shape[1], 1.5, 9))
-    return Picture("composite", caption, draw, height, width)
+    return Picture("composite", caption, draw, height, width, laid_out=True)
 
 
 def thumbnails(
     scores: np.ndarray, labels: Sequence[str], triplets: Sequence[Sequence[int]]
 ) -> Picture:
     def draw(figure: Figure) -> None:
-        for axes, triplet in zip(figure.subplots(1, len(triplets), squeeze=False)[0], triplets):
+        set_margins(figure, 0.03, 0.03, 0.03, 0.27)
+        plots = figure.subplots(1, len(triplets), squeeze=False, gridspec_kw={"wspace": 0.03})
+        for axes, triplet in zip(plots[0], triplets):
             show_image(axes, scores[list(triplet)], ", ".join(labels[i] for i in triplet))
 
     caption = (
@@ -53,7 +56,7 @@ def thumbnails(
         "shows what the ground is made of. The inspector puts each on the map with one click."
     )
     height = float(np.clip(3 * scores.shape[1] / scores.shape[2], 1, 4)) + 0.3
-    return Picture("colours", caption, draw, height, 3 * len(triplets))
+    return Picture("colours", caption, draw, height, 3 * len(triplets), laid_out=True)
 
 
 def component(label: str, bands: Sequence[Band], weights: np.ndarray) -> Picture:
@@ -71,10 +74,13 @@ def component_in_full(
 ) -> Picture:
     """A thumbnail beside the weights and, below them, the mean spectra of its two ends."""
     label, rows = model.labels[index], 2 if evidence else 1
+    compact = BandAxis(model.bands).is_compact
 
     def draw(figure: Figure) -> None:
         widths = (1,) if image is None else (1, 1.75)
-        cells = figure.add_gridspec(rows, len(widths), width_ratios=widths)
+        set_margins(figure, 0.8 if image is None else 0.15, 0.6, 0.05, 0.25)
+        gaps = {"wspace": 0.23, "hspace": 0.28} if compact else {}
+        cells = figure.add_gridspec(rows, len(widths), width_ratios=widths, **gaps)
         if image is not None:
             thumbnail = figure.add_subplot(cells[:, 0])
             black, white = limits = stretch(image)
@@ -98,7 +104,7 @@ def component_in_full(
             plot.legend(loc="lower right", bbox_to_anchor=(1, 0.94), ncol=3)
         axis.label(plot, 60)
 
-    return Picture(f"component-{label}", "", draw, 3.5 if evidence else 2.2)
+    return Picture(f"component-{label}", "", draw, 3.5 if evidence else 2.2, laid_out=compact)
 
 
 def draw_weights(
@@ -122,7 +128,8 @@ def scree(model: Model) -> Picture:
     first = leading(model, _MOST_IN_SCREE)
 
     def draw(figure: Figure) -> None:
-        shares, total, error = figure.subplots(1, 3)
+        set_margins(figure, 0.7, 0.5, 0.15, 0.27)
+        shares, total, error = figure.subplots(1, 3, gridspec_kw={"wspace": 0.42})
         count = first.component_count
         numbers, percent = np.arange(1, count + 1), first.percent
         style = {"marker": "o", "markersize": 3.5, "linewidth": 1.2}
@@ -139,7 +146,7 @@ def scree(model: Model) -> Picture:
     shown = min(model.component_count, _MOST_IN_SCREE)
     which = f"The first {shown} components. " if shown < model.component_count else ""
     caption = f"{which}On the right, numbers beside the points are the components kept."
-    return Picture("variance", caption, draw, 2.7)
+    return Picture("variance", caption, draw, 2.7, laid_out=True)
 
 
 def _error_against_compression(axes: Axes, model: Model, count: int) -> None:
@@ -203,7 +210,8 @@ def densities(scores: np.ndarray, names: Sequence[str]) -> Picture:
         bins = int(np.clip(np.sqrt(scores.shape[1]) / 2, 20, 110))
         counts = [counts_on_plane(scores[[x, y]], limits[[x, y]], bins) for x, y in pairs]
         norm = LogNorm(1, max(np.max(counts), 10))
-        plots = figure.subplots(1, len(pairs), squeeze=False)[0]
+        set_margins(figure, 0.8, 0.5, 0.95, 0.1)
+        plots = figure.subplots(1, len(pairs), squeeze=False, gridspec_kw={"wspace": 0.45})[0]
         for axes, (x, y), count in zip(plots, pairs, counts):
             extent = (*limits[x], *limits[y])
             shown = axes.imshow(
@@ -217,13 +225,15 @@ def densities(scores: np.ndarray, names: Sequence[str]) -> Picture:
             )
             axes.set(xlabel=names[x], ylabel=names[y])
             axes.locator_params(nbins=4)
-        bar = figure.colorbar(
-            shown, ax=list(plots), label="Pixels", format="%g", aspect=30, pad=0.02
+        place = plots[-1].get_position()
+        strip = figure.add_axes(
+            (place.x1 + 0.15 / figure.get_figwidth(), place.y0, 0.012, place.height)
         )
+        bar = figure.colorbar(shown, strip, label="Pixels", format="%g")
         bar.minorticks_off()
 
     caption = f"Density of {scores.shape[1]:,} pixels spread evenly over the scene."
-    return Picture("density", caption, draw, 2.8, 9 if len(pairs) > 1 else 4)
+    return Picture("density", caption, draw, 2.8, 9 if len(pairs) > 1 else 4, laid_out=True)
 
 
 def cloud(scores: np.ndarray, names: Sequence[str]) -> Picture:
@@ -233,6 +243,7 @@ def cloud(scores: np.ndarray, names: Sequence[str]) -> Picture:
         few = few[:, ((few >= limits[:, :1]) & (few <= limits[:, 1:])).all(axis=0)]
         low, high = np.percentile(few, (2, 98), axis=1, keepdims=True)
         colours = np.clip((few - low) / np.where(high > low, high - low, 1), 0, 1).T * 0.9
+        set_margins(figure, 0, 0, 0, 0)
         axes = figure.add_subplot(projection="3d")
         axes.scatter(*few, c=colours, s=5, linewidths=0, depthshade=False, rasterized=True)
         axes.set(xlabel=names[0], ylabel=names[1], zlabel=names[2])
@@ -240,4 +251,4 @@ def cloud(scores: np.ndarray, names: Sequence[str]) -> Picture:
         axes.set_box_aspect((4, 4, 3), zoom=0.86)
 
     caption = "The first three components together. Points are coloured as in the composite."
-    return Picture("cloud", caption, draw, 4.4, 5.6)
+    return Picture("cloud", caption, draw, 4.4, 5.6, laid_out=True)

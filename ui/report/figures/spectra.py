@@ -45,6 +45,14 @@ class BandAxis:
             along, self.stretches = list(range(len(bands))), [self.order]  # sorted by date
         self.x = np.array(along if self.many else self.order, float)
 
+    @property
+    def is_compact(self) -> bool:
+        """Whether its labels are sure to fit in half an inch, so that they need no measuring."""
+        return self._numeric or (
+            sum(len(name) + 1 for name in self._names) <= _ROOM_FOR_LABELS
+            and max(map(len, self._names)) <= 7
+        )
+
     def label(self, axes: Axes, room: int = _ROOM_FOR_LABELS) -> None:
         """Name the horizontal axis of a plot drawn by the methods below."""
         if self.many:
@@ -72,7 +80,7 @@ class BandAxis:
         step = 1 if not self.many else int(np.ceil(len(self.bands) / _MOST_TICKS * 2))
         shown = self.order[::step]
         names = [f"{self.x[i]:.0f}" if self._numeric else short(self._names[i]) for i in shown]
-        crowded = axis.axis_name == "x" and sum(len(name) + 1 for name in names) > 40
+        crowded = axis.axis_name == "x" and sum(len(name) + 1 for name in names) > 30
         label_ticks(axis, range(0, len(self.bands), step), names, rotation=90 if crowded else 0)
         axis.set_label_text("Wavelength (nm)" if self.many and self._spectral else self._what)
 

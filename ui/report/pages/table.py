@@ -10,7 +10,7 @@ import numpy as np
 from ....core.bands.band import listing
 from ....core.colours import BLUE, GREY, VERMILION
 from ....core.methods.pca import STANDARDIZED
-from ....core.model.contributions import has_variance
+from ....core.model import contributions
 from ....core.model.linear import Model
 from ....core.statistics.pixels import Pixels
 from ....core.tables.sheet import text_of
@@ -35,8 +35,8 @@ _SHARE_NAMED = 0.8  # of the squared weights
 def table_page(scored: Scored, label: int | None = None) -> Page:
     """`label` is the column whose values name or group the samples in the biplot."""
     model = scored.model
-    real = max(int(has_variance(model).cumprod().sum()), 1)
-    leading = _leading(model, real)
+    real = max(int(contributions.has_variance(model).cumprod().sum()), 1)
+    leading = contributions.leading(model, real)  # more channels than samples leave empty ones
     count, held = min(real, 2), percent(model.percent[: min(real, 2)].sum())
     lead = (
         f"{'The first component holds' if count == 1 else 'The first 2 components hold'} {held} of "
@@ -73,16 +73,6 @@ def table_page(scored: Scored, label: int | None = None) -> Page:
         provenance_section(model.history, model.moments.count, facts, "Samples"),
     ]
     return Page("PCA of a table", subtitle(model.history), sections)
-
-
-def _leading(model: Model, count: int) -> Model:
-    """Without the empty components that more channels than samples leave."""
-    return replace(
-        model,
-        eigenvectors=model.eigenvectors[:count],
-        inverse=model.inverse[:, :count],
-        eigenvalues=model.eigenvalues[:count],
-    )
 
 
 def _is_spectral(model: Model) -> bool:

@@ -48,6 +48,7 @@ def test_the_zip_in_a_clean_profile_of_desktop_qgis(profile, tmp_path):
         names, metadata = packed.namelist(), configparser.ConfigParser()
         metadata.read_string(packed.read("raster_pca/metadata.txt").decode())
     assert archive.stat().st_size < 25e6 and "raster_pca/LICENSE" in names
+    assert "raster_pca/docs/pca.md" in names  # for the Help button
     assert all(name.startswith("raster_pca/") and "/." not in name for name in names)
     assert not any(name.endswith((".pyc", ".so", ".dll", ".exe")) for name in names)
     assert f'version = "{metadata["general"]["version"]}"' in (ROOT / "pyproject.toml").read_text()

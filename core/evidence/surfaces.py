@@ -37,6 +37,7 @@ _LEAFY_NDVI, _BARE_NDVI = 0.45, 0.25
 _DARK = 0.35  # of the scene's bright ground, in the infrared
 _NO_CLOUD = 0.95
 _SOIL_LINE = 0.85  # red and near infrared rise together on bare ground, but not over plants
+_DRY = 0.8  # wet ground, salt and gypsum lose SWIR 1 as well as SWIR 2
 _STANDS_OUT = 1.1  # a band ratio, against that of the typical bare ground
 _NARROW_STANDS_OUT = 1.05  # between neighbouring bands, which shading and slope move less
 
@@ -80,7 +81,7 @@ def _minerals(at: dict[str, np.ndarray], bare: np.ndarray) -> dict[Surface, np.n
         depth = excess("swir1", "2200")
         deep = depth > _STANDS_OUT * np.maximum(excess("nir", "red"), 1)
         dips = at["2200"] < np.minimum(at["swir1"] / _STANDS_OUT, at.get("shoulder", np.inf))
-        found[Surface.HYDROXYL] = bare & deep & dips
+        found[Surface.HYDROXYL] = bare & deep & dips & (excess("swir1", "nir") > _DRY)
     if {"2200", "2330"} <= set(at):
         deep = excess("2200", "2330") > _NARROW_STANDS_OUT * np.maximum(excess("nir", "red"), 1)
         # Without the second test, a peak at 2200 nm among clays that dip there would pass.

@@ -15,8 +15,9 @@ from qgis.core import (
 from qgis.PyQt import sip
 
 from catalogue import IDS, WRITE_RASTERS, first_raster
+from raster_pca.raster.read.probe import Probe
 from raster_pca.ui.inspector.subject import Subject
-from rasters import TRANSFORM, read_raster
+from rasters import read_raster
 
 
 def test_ids_and_toolbox_search(provider):
@@ -79,7 +80,7 @@ def test_the_inspector_finds_the_bands_behind_every_raster(run, name, inputs, de
     pixel = read_raster(source, *inputs.get("AFTER", []))[:, 3, 4]
     for path in rasters.values():
         subject = Subject(QgsRasterLayer(path))
-        spectrum = subject.spectrum(TRANSFORM[0] + 4 * 30 + 1, TRANSFORM[3] - 3 * 30 - 1, "")
+        spectrum = Probe(subject.scene, subject.model).pixel(4, 3).values
         np.testing.assert_allclose(spectrum, [pixel[b.number - 1] for b in subject.model.bands])
 
 

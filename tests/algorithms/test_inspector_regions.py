@@ -16,7 +16,7 @@ from raster_pca import api
 from raster_pca.raster.read.files import OpenFiles
 from raster_pca.ui.wording import significant
 from rasters import read_raster, write_raster
-from support import correlated_cube, svd_pca
+from support import correlated_cube, data, svd_pca
 
 CUBE = correlated_cube(5, 40, 50)
 CUBE = 2000 + 5 * gaussian_filter(CUBE - 2000, (0, 1.5, 1.5))
@@ -194,3 +194,12 @@ def test_a_run_onto_the_open_layer_brings_its_new_model(desktop, dock, run, tmp_
     run("standardized", INPUT=tmp_path / "scene.tif", OUTPUT=tmp_path / "pc.tif")
     desktop.settle()
     assert desktop.click(9, 7).startswith(f"Score {significant(svd_pca(CUBE, True)[2][0, 9, 7])}")
+
+
+def test_an_alteration_composite_is_described_by_its_largest_weight(desktop, run, tmp_path):
+    scene = data("oli-sistan/*Landsat8.tif")
+    run("alteration", INPUT=scene, SENSOR="Landsat OLI", OUTPUT=tmp_path / "composite.tif")
+    desktop.open(tmp_path / "composite.tif")
+    model, index = desktop.dock.spectra.plot.content[:2]
+    assert model.labels[index] == "H" and model.eigenvectors[index].argmin() == 5
+    assert "SWIR 1 (B6) is high and SWIR 2 (B7) is low" in desktop.dock.meaning.text()

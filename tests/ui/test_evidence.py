@@ -1,9 +1,11 @@
 """Claims about surfaces and noise, against labels that came with real scenes and planted truth."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
 import pytest
+from osgeo import gdal
 from scipy.ndimage import gaussian_filter
 
 from raster_pca import api
@@ -14,6 +16,8 @@ from raster_pca.raster.geometry.grid import Grid
 from raster_pca.ui.sentences import component_sentence, unit_warning
 from rasters import read_raster, write_raster
 from support import data
+
+TM_NM = 485, 560, 660, 830, 1650, 2215
 
 
 def explained(imagery):
@@ -41,8 +45,6 @@ def test_cuprite_has_alteration_in_pc2_and_no_plants(pattern):
 
 @pytest.mark.parametrize("folder", ["tm5-rstoolbox/*.TIF", "s2-rstoolbox/*.tif"])
 def test_water_and_forest_agree_with_the_labelled_polygons(folder):
-    from osgeo import gdal
-
     result = scene(folder)[0]
     found = surface_pixels(result.model.bands, result.preview.values)
     grid = Grid.of(gdal.Open(data(folder)[0]))
@@ -75,9 +77,27 @@ def test_towns_fields_and_forests_have_no_minerals_and_one_unit(pattern):
     assert not unit_warning(result.model)
 
 
-def test_clouds_are_no_clay(tmp_path):
-    api.stack(data("landsat-c2/LC08_L1*/*MTL.txt")[0], tmp_path / "scene.vrt")
-    assert "clay" not in explained(tmp_path / "scene.vrt")[2][0]
+@pytest.mark.parametrize("product", ["LC08_L1*/*MTL.txt", "LC09*.tar"])
+def test_clouds_and_salt_lakes_are_no_clay(tmp_path, product):
+    api.stack(data(f"landsat-c2/{product}")[0], tmp_path / "scene.vrt")
+    assert not any("clay" in its for its in explained(tmp_path / "scene.vrt")[2][:2])
+
+
+@pytest.mark.parametrize(
+    ("pattern", "index"),
+    [("cuprite/*.bil", 1), ("cuprite/*aster.tif", 1), ("cuprite95-west/*tm.tif", 2)],
+)
+def test_the_pixels_said_to_absorb_are_alunite_and_kaolinite_to_tetracorder(pattern, index):
+    result = api.pca(data(pattern))
+    model, values = result.model, result.preview.values
+    if not model.bands[0].wavelength_nm:
+        bands = (replace(b, wavelength_nm=nm) for b, nm in zip(model.bands, TM_NM))
+        model = replace(model, bands=tuple(bands))
+    evidence = gather_evidence(model, values, result.preview.cells)
+    assert evidence[index].dark.surfaces == (Surface.HYDROXYL,)
+    truth = read_raster(*data(f"{pattern.partition('/')[0]}/tetracorder_2um.tif"))[1].ravel()
+    darkest = np.argsort(model.weights[index] @ values)[: truth.size // 50]
+    assert np.isin(truth[darkest], (1, 2)).mean() > 0.97
 
 
 def test_noise_on_a_real_cube_is_named_and_kept_out_of_colours():

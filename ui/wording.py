@@ -108,7 +108,14 @@ def value_name(model: Model) -> str:
 def band_names(bands: Sequence[Band]) -> list[str]:
     """What every sentence, chart and table calls the bands. In a series, that is their dates."""
     dates = [band.date or "" for band in bands]
-    return dates if is_series(bands) and len(set(dates)) == len(bands) else [b.name for b in bands]
+    if is_series(bands) and len(set(dates)) == len(bands):
+        return dates
+    return [band_name(band) for band in bands]
+
+
+def band_name(band: Band) -> str:
+    """The sensor's name before a mere number: the sixth layer of a TM stack is B7."""
+    return band.code if band.code and band.name.lower().startswith(("band", "layer")) else band.name
 
 
 def is_series(bands: Sequence[Band]) -> bool:

@@ -15,6 +15,7 @@ from qgis.core import (
 from qgis.PyQt import sip
 
 from catalogue import IDS, WRITE_RASTERS, first_raster
+from raster_pca.core.statistics.pixels import Pixels
 from raster_pca.raster.read.probe import Probe
 from raster_pca.ui.inspector.subject import Subject
 from rasters import read_raster
@@ -81,7 +82,8 @@ def test_the_inspector_finds_the_bands_behind_every_raster(run, name, inputs, de
     for path in rasters.values():
         subject = Subject(QgsRasterLayer(path))
         spectrum = Probe(subject.scene, subject.model).pixel(4, 3).values
-        np.testing.assert_allclose(spectrum, [pixel[b.number - 1] for b in subject.model.bands])
+        own = Pixels.of(pixel[[band.number - 1 for band in subject.model.bands], None])
+        np.testing.assert_allclose(spectrum, subject.model.prepared(own).values()[:, 0])
 
 
 @pytest.mark.parametrize("name", IDS)

@@ -38,7 +38,8 @@ class BandAxis:
         along = [(band.wavelength_nm or 0) if self._spectral else band.number for band in bands]
         # Sentences say "bands 40-92" only of bands that have no other name.
         self._numeric = self.many and (
-            self._spectral or all(band.name.lower() == f"band {band.number}" for band in bands)
+            self._spectral
+            or all(name.lower() == f"band {b.number}" for name, b in zip(self._names, bands))
         )
         self._numeric &= self._what == "Band"
         if self.many and not self._numeric and np.any(np.diff(along) < 0):

@@ -132,8 +132,9 @@ def alteration(
 ) -> AlterationMap:
     """Map hydroxyl and iron oxide: the H, H+F, F composite, the anomalies and the leads.
 
-    `composite` is "textbook" or "guided": the scores that it shows. The other parameters and the
-    result are as for `crosta`, with hydroxyl first in `findings` and in `leads`.
+    `composite` is "textbook" or "guided": the scores that it shows. `imagery`, `outputs`, `sensor`,
+    `standardize`, `anomalies`, `masking` and the result are as for `crosta`, with hydroxyl first
+    in `findings` and in `leads`.
     """
     imagery, outputs, anomalies = (
         Imagery.of(imagery),

@@ -91,7 +91,7 @@ class Detector:
         if self.min_depth:
             least = np.maximum(self.min_depth / 100, self._speckle * self.ground.dimness(x))
             # Iron oxide and clay share weights, so the target's own ratio must rise too.
-            rise = 0 if self.absorption.contest else self.min_depth / 100
+            rise = 0 if self.absorption.contest else self.min_depth / 100 / _NOISE_DEVIATIONS
             real = (excess >= least) & (sums[1] > self.ordinary_ratio + rise)
             real &= (sums[2:] >= self.ground.least[:, None]).all(axis=0)
             kept = np.flatnonzero(real)

@@ -109,7 +109,7 @@ def spectra(result: AlterationMap, scored: TargetScores, leads: Sequence[Lead]) 
     order = np.concatenate([[*run, -1] for run in runs])  # -1 takes a NaN, which breaks the line
 
     def draw(figure: Figure) -> None:
-        plain, relative = figure.subplots(1, 2)
+        plain, relative = (figure.add_axes((left, 0.16, 0.42, 0.75)) for left in (0.07, 0.57))
         lines = [("Ordinary ground", background, "black", 2.2)]
         lines += [
             (lead.name, lead.spectrum - logs.zero, colour, 1.2)
@@ -125,12 +125,13 @@ def spectra(result: AlterationMap, scored: TargetScores, leads: Sequence[Lead]) 
         for axes, title in ((plain, "Mean values"), (relative, "Shape, relative to the ground")):
             axes.vlines(absorbing, 0, 1, shades(scored.target)[0], lw=6, zorder=0,
                         transform=axes.get_xaxis_transform(), alpha=0.5)  # fmt: skip
-            axes.set(title=title, xlabel="Wavelength (nm)" if spectral else "Band")
-            axes.locator_params(nbins=5)
-        plain.legend(ncol=2, fontsize=8, columnspacing=1, handlelength=1.4)
+            axes.set_title(title, y=1)  # a given place spares a search for one
+            axes.set(xlabel="Wavelength (nm)" if spectral else "Band")
+            axes.locator_params(nbins=4)
+        plain.legend(loc="lower right", ncol=2, fontsize=8, columnspacing=1, handlelength=1.4)
 
     caption = (
         f"The first {scored.target} leads against ordinary ground. The stripe marks the absorbing "
         "band of the band ratio, where a true lead dips in the right-hand plot."
     )
-    return Picture(f"spectra-{scored.target.replace(' ', '-')}", caption, draw, 2.8)
+    return Picture(f"spectra-{scored.target.replace(' ', '-')}", caption, draw, 2.8, laid_out=True)

@@ -50,8 +50,12 @@ def lead_map(result: AlterationMap) -> Picture:
             _outline(axes, frame, leads)
             _label(axes, frame, leads, 72 * min(_inches(shape) / shape[0], _MAP_INCHES / shape[1]))
         frame.draw(axes)
-        key = [(colour, name[0].upper() + name[1:]) for name, colour in result.classes]
-        _key(axes, [*key, ("#787878", "Other bare ground"), (LEFT_OUT, "Vegetation and water")])
+        key = [
+            (colour, name[0].upper() + name[1:])
+            for value, (name, colour) in enumerate(result.classes, 1)
+            if value in classes
+        ]
+        _key(axes, result, [*key, ("#787878", "Other bare ground")])
 
     numbered = f"Labels point to the peaks of the first {MAPPED_RANKS} leads of each target. "
     caption = f"{numbered * bool(leads)}SD: standard deviations. {frame.description}"
@@ -73,9 +77,7 @@ def composite_map(result: AlterationMap) -> Picture:
         frame.draw(axes)
         key = [(shades(target)[1], target.capitalize()) for target in (HYDROXYL, IRON_OXIDE)]
         both = palette([HYDROXYL, IRON_OXIDE])[-1]
-        _key(
-            axes, [*key, (both, "Both"), ("#222222", "Neither"), (LEFT_OUT, "Vegetation and water")]
-        )
+        _key(axes, result, [*key, (both, "Both"), ("#222222", "Neither")])
 
     caption = (
         "H, H+F and F in red, green and blue. Every scene shows these colours, altered or not."
@@ -110,7 +112,9 @@ def _label(axes: Axes, frame: MapFrame, leads: Sequence[Lead], points_per_pixel:
     """Each label takes the nearest place that is inside the map and free of the others."""
     peaks = frame.place(np.array([lead.peak_at for lead in leads]))
     size = np.array(frame.preview.image.shape[:0:-1]) * points_per_pixel
-    taken = np.full((1, 2), -np.inf)
+    # The north arrow and the scale bar are in the way too.
+    arrow = [(size[0] - x, y) for x in (12, 30) for y in (12, 24, 36)]
+    taken = np.array([*arrow, *((x, size[1] - 14) for x in np.arange(12, size[0] / 3, 24))])
     for lead, peak in sorted(zip(leads, peaks), key=lambda its: its[0].rank):
         places = peak * points_per_pixel + _LABEL_PLACES
         free = (np.abs(places[:, None] - taken) >= _LABEL_POINTS).any(axis=2).all(axis=1)
@@ -129,12 +133,15 @@ def _label(axes: Axes, frame: MapFrame, leads: Sequence[Lead], points_per_pixel:
             ha="center",
             va="center",
             bbox=box,
+            zorder=6,
         )
 
 
-def _key(axes: Axes, entries: Sequence[tuple[str, str]]) -> None:
+def _key(axes: Axes, result: AlterationMap, entries: Sequence[tuple[str, str]]) -> None:
     from matplotlib.patches import Patch
 
+    if result.ground.bare_count < result.ground.count:
+        entries = [*entries, (LEFT_OUT, "Vegetation and water")]
     axes.legend(
         handles=[Patch(facecolor=c, edgecolor="#444", linewidth=0.4, label=t) for c, t in entries],
         loc="upper left",

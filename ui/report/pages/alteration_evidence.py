@@ -65,7 +65,7 @@ def _choice(scored: TargetScores) -> str:
 def _eigenvectors(selection: Selection) -> Table:
     """Components down and bands across, with signs as they were before any negation."""
     pca, pattern, chosen = selection.pca, selection.pattern, selection.chosen.index
-    roles = dict.fromkeys(pattern.reflects, " (R)") | dict.fromkeys(pattern.absorbs, " (A)")
+    roles = dict.fromkeys(pattern.reflects, ", R") | dict.fromkeys(pattern.absorbs, ", A")
     shown = sorted({*range(min(pca.component_count, MOST_COLUMNS)), chosen})
     rows = [
         [
@@ -95,8 +95,9 @@ def sides(selection: Selection) -> list[str]:
 
 
 def _name(band: Band) -> str:
-    """The sensor's name for it: the sixth layer of a TM stack is B7, as papers print it."""
-    return band.code if band.code and band.name.lower().startswith(("band", "layer")) else band.name
+    """As papers print it and as the inspector does: the sixth layer of a TM stack is B7."""
+    counted = band.code and band.name.lower().startswith(("band", "layer"))
+    return f"{band.code} ({band.name.lower()})" if counted else band.name
 
 
 def _described(candidate: Candidate | None) -> str:

@@ -33,6 +33,9 @@ class _StackDestination(QgsProcessingParameterRasterDestination):
     def supportedOutputRasterLayerExtensions(self) -> list[str]:
         return ["vrt", "tif"]
 
+    def supportedOutputRasterLayerFormatAndExtensions(self) -> list[tuple[str, str]]:
+        return [("VRT", "vrt"), ("GTiff", "tif")]  # what QGIS 4 asks for
+
     def createFileFilter(self) -> str:
         return "VRT files (*.vrt);;TIF files (*.tif)"
 

@@ -14,7 +14,8 @@ from typing import NamedTuple
 import numpy as np
 from osgeo import gdal
 
-_DEFLATED = {"COMPRESSION=DEFLATE", "ENDIANNESS=LITTLE"}
+PLAIN = {"ENDIANNESS=LITTLE"}
+_DEFLATED = {"COMPRESSION=DEFLATE", *PLAIN}
 _SHUFFLED = "FILTER=SHUFFLE"
 
 

@@ -20,6 +20,7 @@ from ..geometry.grid import Window
 from ..read.files import OpenFiles
 from ..read.reader import StackReader
 from ..read.source import stored_bands
+from ..write.formats import driver_for
 from ..write.staging import PathLike
 from ..write.writer import RasterSpec, RasterWriter, WrittenRaster
 from .product import Cube, Product
@@ -31,7 +32,8 @@ _MEMORY_BUDGET = 128 << 20
 @contextmanager
 def as_cube(stack: VirtualStack, path: str, extent: Window) -> Iterator[Cube]:
     """The VRT at `path`, with its mask turned into nodata."""
-    first = stored_bands(path)[0]
+    stored = stored_bands(path)
+    first = stored[0]
     opened: dict[int, OpenFiles] = {}
 
     def read(window: Window, bands: range) -> np.ndarray:
@@ -42,7 +44,7 @@ def as_cube(stack: VirtualStack, path: str, extent: Window) -> Iterator[Cube]:
             values[:, files.masked(first.file, first.mask, window)] = stack.nodata
         return values
 
-    tile = window_shape(StackReader(stack.stored, stack.grid).parts, extent)
+    tile = window_shape(StackReader(stored, first.file.grid).parts, extent)
     try:
         yield Cube(stack.grid, stack.dtype, stack.nodata, read, tile, [range(len(stack.stored))])
     finally:
@@ -61,16 +63,18 @@ def write_cube(
     extent = area.bounds if area else cube.grid.whole
     tiling = Tiling(extent, cube.tile)
     bands = [band.band for band in product.bands]
+    sparse = cube.sparse and driver_for(path).ShortName == "GTiff" and not options
+    options = ["SPARSE_OK=TRUE"] if sparse else options
     describe = partial(_describe, product)
     spec = RasterSpec(path, bands, cube.dtype.name, cube.fill, options=options, describe=describe)
     preview = Preview(extent, len(bands), "float32")
 
-    def read(piece: tuple[Window, range]) -> np.ndarray:
+    def read(piece: tuple[Window, range]) -> np.ndarray | None:
         window, group = piece
         inside = area.inside(window).reshape(window.shape) if area else np.True_
-        if not inside.any():
-            return np.full((len(group), *window.shape), cube.fill, cube.dtype)
-        values = cube.read(window, group)
+        values = cube.read(window, group) if inside.any() else None
+        if values is None:
+            return None if sparse else np.full((len(group), *window.shape), cube.fill, cube.dtype)
         if not inside.all():
             values = np.where(inside, values, cube.dtype.type(cube.fill))
         taken, filled = preview.slices(window)
@@ -86,7 +90,8 @@ def write_cube(
         unfinished.callback(writer.abandon)
         results = unfinished.enter_context(closing(in_order(pool, read, pieces, in_flight, run)))
         for values, (window, group) in zip(results, pieces):
-            writer.write(window, values, group.start)
+            if values is not None:
+                writer.write(window, values, group.start)
         writer.finish(preview)
     for image, band in zip(preview.image, product.bands):
         image *= band.gain

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import math
 import os
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import numpy as np
@@ -13,10 +14,11 @@ from osgeo import gdal, gdal_array
 
 from ...core.errors import PcaError
 from ..gdal_calls import gdal_errors
-from .chunks import chunks_in, place_of, read_chunks
+from .chunks import PLAIN, chunks_in, place_of, read_chunks
 from .download import Request
 from .product import lacking, numbers
 
+_MOST_CHUNKS = 12_000  # beyond this, counting through them takes longer than the threads save
 _library = threading.RLock()  # most builds of HDF5 allow one thread at a time
 
 
@@ -146,6 +148,16 @@ class Array:
     def whole(self) -> np.ndarray:
         return self.read([0] * len(self.shape), np.empty(self.shape, self.dtype))
 
+    def plain_place(self) -> tuple[str, int] | None:
+        """The file and offset, if GDAL can tell that the values lie there just as in memory."""
+        if any(self.chunk) or not hasattr(self._array, "GetRawBlockInfo"):
+            return None
+        with suppress(PcaError), self._file.reading():
+            place = place_of(self._array, [0] * len(self.shape))
+            if place.filters == PLAIN and place.size == math.prod(self.shape) * self.dtype.itemsize:
+                return self._file.path, place.offset
+        return None
+
     def _read_directly(self, start: Sequence[int], out: np.ndarray) -> bool:
         with self._file.reading():
             wanted = chunks_in(start, out.shape, self.chunk)
@@ -165,6 +177,8 @@ class Array:
         if not (all(self.chunk) and hasattr(self._array, "GetRawBlockInfo")):
             return False
         last = np.subtract(self.shape, 1) // self.chunk
+        if math.prod(last + 1) > _MOST_CHUNKS:
+            return False
         try:
             with self._file.reading():
                 place_of(self._array, last)

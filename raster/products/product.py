@@ -62,9 +62,10 @@ class Cube:
     grid: Grid
     dtype: np.dtype
     fill: float
-    read: Callable[[Window, range], np.ndarray]  # those bands, as (bands, rows, columns)
+    read: Callable[[Window, range], np.ndarray | None]  # (bands, rows, columns); None: all fill
     tile: tuple[int, int]  # the columns and rows that are best read at once
     groups: Sequence[range]  # and the bands, from 0
+    sparse: bool = False  # much of it is fill, which a GeoTIFF need not store
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,7 @@ from ..resources import render
 from .product import Layer, Mask, Product, ProductBand, lacking
 
 _MOST_PIXELS_ACROSS = 1_000_000
+_WIDEST_BLOCK = 2560  # where the 10 m and 20 m tiles of Sentinel-2 end together
 _SLACK = 0.05  # in pixels
 
 
@@ -65,8 +66,22 @@ class VirtualStack:
             table = f"{self.nodata - 1}:255,{self.nodata}:0,{self.nodata + 1}:255"
             tables.append({"layer": layer, "table": table})
         kind = gdal.GetDataTypeName(gdal_array.NumericTypeCodeToGDALTypeCode(self.dtype))
-        values = {"data_type": kind, "nodata": self.nodata, "tags": self._product.tags}
+        tags = {**self._product.tags, "block": "{} {}".format(*self._block(grid))}
+        values = {"data_type": kind, "nodata": self.nodata, "tags": tags}
         return render("stack.vrt", grid=grid, bands=bands, masks=tables, **values)
+
+    def _block(self, grid: Grid) -> tuple[int, int]:
+        """The columns and rows to read at once, so that few of the files' tiles are decoded twice."""
+        tiles = {}
+        for band in self.stored:
+            size = _pixel_size(band.file.grid) / _pixel_size(grid)
+            tiles[size] = [math.ceil(side * size - _SLACK) for side in band.file.block]
+        finest, *others = (tiles[size] for size in sorted(tiles))
+        columns, rows = finest
+        if others and others[0] != finest and columns < grid.width:
+            shared = math.lcm(columns, others[0][0])
+            columns, rows = shared if shared <= _WIDEST_BLOCK else 2 * columns, 2 * rows
+        return min(columns, grid.width), rows
 
     def _stored(self, layer: Layer) -> StoredBand:
         if layer.path not in self._opened:

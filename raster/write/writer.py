@@ -98,7 +98,8 @@ class RasterWriter:
                 spec.describe(self._dataset)
             if spec.origin:
                 record_origin(self._dataset, path, spec.origin, copied=cog)
-            self._block = self._dataset.GetRasterBand(1).GetBlockSize()
+            self._bands = [self._dataset.GetRasterBand(n + 1) for n in range(len(spec.bands))]
+            self._block = self._bands[0].GetBlockSize()
             if driver.ShortName == "GTiff" and not cog:
                 self._overviews = Overviews(self._dataset, extent)
 
@@ -120,8 +121,8 @@ class RasterWriter:
                 self._overviews.write(window, values, first)
             if blocks_complete or (row_ends and self._unflushed > _MOST_UNFLUSHED_BYTES):
                 self._unflushed = 0
-                for number in numbers:
-                    self._dataset.GetRasterBand(number).FlushCache()
+                for band in self._bands[first : first + len(values)]:
+                    band.FlushCache()
 
     def finish(self, preview: Preview) -> None:
         with self._errors():
@@ -153,6 +154,7 @@ class RasterWriter:
 
     def _close(self) -> None:
         dataset, self._dataset, self._overviews = self._dataset, None, None
+        self._bands = []
         close(dataset)
 
     def _errors(self) -> AbstractContextManager[None]:

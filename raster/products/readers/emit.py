@@ -6,7 +6,7 @@ import re
 
 import numpy as np
 
-from ...geometry.grid import Grid, Window, spatial_reference
+from ...geometry.grid import Grid, spatial_reference
 from ...read.dates import date_in
 from ..download import Download, Request, scene_in
 from ..hdf5 import Hdf5
@@ -60,10 +60,6 @@ def read(download: Download, request: Request) -> Product:
         hidden = _clouds(download, request, (height, width))
         pixels[hidden.ravel()[pixels]] = -1
     swath = Swath(array, pixels, _FILL, request)
-
-    def read_window(window: Window, _: range) -> np.ndarray:
-        return swath.on_map(window)
-
     crs = spatial_reference("EPSG:4326").ExportToWkt()
     grid = Grid(pixels.shape[1], len(pixels), tuple(file.numbers("geotransform", 6)), crs)
     return Product(
@@ -71,7 +67,7 @@ def read(download: Download, request: Request) -> Product:
         date=date_in(download.name),
         quantity=SURFACE_REFLECTANCE,
         bands=[ProductBand(narrow_band(*its), bad=flag) for *its, flag in zip(nm, fwhm, bad)],
-        cube=Cube(grid, array.dtype, _FILL, read_window, TILE, [range(count)]),
+        cube=Cube(grid, array.dtype, _FILL, swath.on_map, TILE, [range(count)], sparse=True),
         clouds=CLOUDS * request.mask_clouds,
     )
 

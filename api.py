@@ -43,7 +43,6 @@ from .jobs.merge import merge
 from .jobs.mosaic import mosaic
 from .jobs.pca import pca
 from .jobs.reconstruct import reconstruct
-from .jobs.stack import stack
 from .jobs.table import table
 from .jobs.timeseries import timeseries
 from .raster.engine.run import Feedback, Run
@@ -53,6 +52,7 @@ from .raster.read.source import Source
 from .ui.report.any_report import report
 from .ui.report.pages.model import model_page
 from .ui.report.publish import write_report
+from .ui.stacks import stack
 
 __all__ = [
     "Anomalies",

@@ -9,8 +9,8 @@ from typing import Any
 from qgis.core import QgsProcessingParameterRasterDestination, QgsProcessingUtils
 
 from ..jobs.common.outputs import Outputs
-from ..jobs.stack import Stacked, stack
-from ..ui import styles
+from ..jobs.stack import stack
+from ..ui.stacks import stack_style
 from ..ui.translation import tr
 from .common import outputs
 from .common import parameters as p
@@ -122,7 +122,7 @@ class StackProduct(Algorithm):
         )
         if stacked.path != path:
             _redirect(call, stacked.path)
-        call.present("OUTPUT", _style(stacked), stacked.name)
+        call.present("OUTPUT", stack_style(stacked), stacked.name)
         return {}
 
 
@@ -140,9 +140,3 @@ def _redirect(call: Call, path: Path) -> None:
     if planned in to_load:
         to_load[path.as_posix()] = to_load.pop(planned)
         call.context.setLayersToLoadOnCompletion(to_load)
-
-
-def _style(stacked: Stacked) -> str:
-    if stacked.raster:
-        return styles.composite(stacked.raster, styles.true_colour(stacked.bands))
-    return styles.reflectance(stacked.bands)

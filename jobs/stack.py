@@ -16,7 +16,7 @@ from ..raster.engine.windows import Tiling
 from ..raster.gdal_calls import close, gdal_errors
 from ..raster.geometry.area import Area, AreaLike, AreaOnGrid
 from ..raster.geometry.grid import Grid
-from ..raster.products.copying import as_cube, write_cube
+from ..raster.products.copying import as_cube, middle_of, write_cube
 from ..raster.products.download import Request
 from ..raster.products.product import Layer, Mask, Product
 from ..raster.products.recognition import open_product
@@ -38,7 +38,7 @@ class Stacked:
     name : the product's name.
     quantity : what the values are, such as "surface reflectance".
     bands : the stack's bands, in wavelength order.
-    raster : a preview of the pixels; None for a VRT, whose pixels were not read.
+    raster : a preview of the pixels; None for a VRT of reflectance, whose range is known.
     """
 
     path: Path
@@ -92,11 +92,11 @@ def stack(
             raster = write_cube(found, source, on_grid, path, given.options, run)
         elif _is_vrt(path):
             _write_vrt(found, source, on_grid, path, run)
+            if "reflectance" not in found.quantity:
+                with as_cube(source, found, extent, request.scratch) as cube:
+                    raster = middle_of(found, cube, extent)
         else:
-            draft = Path(request.scratch, "stack.vrt")
-            text = source.text(source.grid, found.masks, request.scratch)
-            draft.write_text(text, encoding="utf-8")
-            with as_cube(source, str(draft), extent) as cube:
+            with as_cube(source, found, extent, request.scratch) as cube:
                 raster = write_cube(found, cube, on_grid, path, given.options, run)
         run.progress(1)
         _tell(found, source.grid.cropped(extent), run)

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 from osgeo import gdal
@@ -27,11 +28,14 @@ from .product import Cube, Product
 from .vrt import VirtualStack
 
 _MEMORY_BUDGET = 128 << 20
+_SAMPLE_SIDE = 384
 
 
 @contextmanager
-def as_cube(stack: VirtualStack, path: str, extent: Window) -> Iterator[Cube]:
-    """The VRT at `path`, with its mask turned into nodata."""
+def as_cube(stack: VirtualStack, product: Product, extent: Window, scratch: str) -> Iterator[Cube]:
+    """What the VRT shows, with its mask turned into nodata."""
+    path = Path(scratch, "stack.vrt")
+    path.write_text(stack.text(stack.grid, product.masks, scratch), encoding="utf-8")
     stored = stored_bands(path)
     first = stored[0]
     opened: dict[int, OpenFiles] = {}
@@ -93,10 +97,25 @@ def write_cube(
             if values is not None:
                 writer.write(window, values, group.start)
         writer.finish(preview)
-    for image, band in zip(preview.image, product.bands):
+    return _previewed(product, path, preview)
+
+
+def middle_of(product: Product, cube: Cube, extent: Window) -> WrittenRaster:
+    """A preview that costs little, since it reads only the middle."""
+    middle = Window(extent.left + extent.width // 2, extent.top + extent.height // 2, 0, 0)
+    window = middle.grown(_SAMPLE_SIDE // 2).clipped(extent)
+    preview = Preview(window, len(product.bands), "float32")
+    values = cube.read(window, range(len(product.bands)))
+    if values is not None:
+        preview.add(window, values, cube.fill)
+    return _previewed(product, None, preview)
+
+
+def _previewed(product: Product, path: PathLike | None, counts: Preview) -> WrittenRaster:
+    for image, band in zip(counts.image, product.bands):
         image *= band.gain
         image += band.offset
-    return WrittenRaster(path, spec.names, preview)
+    return WrittenRaster(path, [band.band.name for band in product.bands], counts)
 
 
 def _describe(product: Product, dataset: gdal.Dataset) -> None:

@@ -51,6 +51,7 @@ READERS = (
     _STAC,
 )
 _CONTAINER = r"(\.(h5|he5|hdf|nc|mat|xml|json|safe)|_MTL\.txt)$"
+_METADATA = r"\.(xml|txt|met)$"
 
 _Scenes = dict[tuple[Reader, str], list[str]]
 
@@ -137,6 +138,10 @@ def _with_items(scenes: _Scenes) -> _Scenes:
 def _inside(path: str, request: Request) -> tuple[list[str], _Scenes]:
     files = files_in(path)
     scenes = _with_items(_scenes(files))
+    # Metadata that is left over from another scene is no rival.
+    scenes = {
+        key: its for key, its in scenes.items() if not all(name_match(_METADATA, f) for f in its)
+    } or scenes
     archives = list(filter(is_archive, files))
     if scenes or not archives:
         return files, scenes

@@ -1,4 +1,4 @@
-"""A product's stack with a style. QGIS finds no stretch of its own for counts with a small scale."""
+"""A stack with a style: QGIS finds no stretch of its own for counts with a small scale."""
 
 from __future__ import annotations
 

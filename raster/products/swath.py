@@ -56,6 +56,8 @@ class Swath:
             array.read((top, left, bands.start), part[..., bands.start : bands.stop])
         return path, 0
 
-    def _mapped(self, path: str, offset: int = 0, mode: Literal["r", "r+", "w+"] = "r") -> np.ndarray:
+    def _mapped(
+        self, path: str, offset: int = 0, mode: Literal["r", "r+", "w+"] = "r"
+    ) -> np.ndarray:
         """Mapped anew for each use, so that what was read does not stay in memory."""
         return np.memmap(path, self._array.dtype, mode, offset, self._array.shape)

@@ -71,7 +71,7 @@ class VirtualStack:
         return render("stack.vrt", grid=grid, bands=bands, masks=tables, **values)
 
     def _block(self, grid: Grid) -> tuple[int, int]:
-        """The columns and rows to read at once, so that few of the files' tiles are decoded twice."""
+        """The columns and rows to read at once, so that few tiles are decoded twice."""
         tiles = {}
         for band in self.stored:
             size = _pixel_size(band.file.grid) / _pixel_size(grid)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import stats
 from scipy.optimize import linear_sum_assignment
+from sklearn.metrics.cluster import contingency_matrix
 
 MODE = np.sqrt(0.5)  # of the two-peaked sources, and each peak's deviation: the variance is 1
 
@@ -43,5 +44,5 @@ def simulated_mixture(seed, separation=1.0, side=100, patch=1, classes=3, featur
 def matched_accuracy(classes, labels):
     """Over the pixels where both are above 0."""
     both = (classes > 0) & (labels > 0)
-    counts = stats.contingency.crosstab(classes[both], labels[both])[1]
+    counts = contingency_matrix(classes[both], labels[both])
     return counts[linear_sum_assignment(-counts)].sum() / both.sum()

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...statistics.kernels import product
 from ...statistics.pieces import pieces
 
 PEAKED, GAUSSIAN, FLAT = 1, 0, -1
@@ -61,7 +62,7 @@ class Mixture:
         result = np.empty((self.class_count, missing.size), "float32")
         with np.errstate(all="ignore"):
             for part in pieces(missing.size, self.signs.size):
-                twice = np.matmul(matrix, padded[:, part])
+                twice = product(matrix, padded[:, part])
                 twice = twice.reshape(*self.signs.shape, -1)
                 energy = np.einsum("ksp,ksp->kp", twice, twice)
                 energy /= 8
@@ -76,7 +77,7 @@ class Mixture:
 
     def support(self, evidence: np.ndarray) -> np.ndarray:
         """(classes, pixels): how likely each pixel is as the neighbour of each class."""
-        return np.dot(self.adjacency.astype("float32"), evidence)
+        return product(self.adjacency.astype("float32"), evidence)
 
     def classify(self, image: np.ndarray, context: bool = True) -> tuple[np.ndarray, np.ndarray]:
         """Each pixel's class, from 1, and its probability; 0 and NaN where a feature is missing.

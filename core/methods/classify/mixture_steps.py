@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...statistics.kernels import weighted_moments
+from ...statistics.kernels import product, weighted_moments
 from .mixture import FLAT, GAUSSIAN, PEAKED, Mixture, relative
 
 # Keeps the density of a class finite when all its pixels are alike.
@@ -80,7 +80,7 @@ def ica_step(
     for k, weights in enumerate(membership.weights):
         members = np.flatnonzero(weights)
         weights = weights[members] / weights.sum(dtype="float64")
-        sources = unmixing[k] @ (pixels[:, members] - means[k, :, None])
+        sources = product(unmixing[k], pixels[:, members] - means[k, :, None])
         if resign:
             signs[k] = source_signs(sources, weights)
         spread = unmixing[k] @ covariances[k] @ unmixing[k].T
@@ -124,9 +124,9 @@ def _newton_step(
     """
     tanh = np.tanh(sources)
     weighted = (sources * weights).T
-    own = sources @ weighted
+    own = product(sources, weighted)
     slope = 1 + signs * (1 - tanh**2 @ weights)
-    gradient = np.eye(len(signs)) - own - signs[:, None] * (tanh @ weighted)
+    gradient = np.eye(len(signs)) - own - signs[:, None] * product(tanh, weighted)
     gradient -= slope[:, None] * (spread - own)
     curvature = np.outer(slope, np.diag(spread))
     least = (curvature + curvature.T - np.hypot(curvature - curvature.T, 2)) / 2

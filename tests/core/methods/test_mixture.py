@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy.integrate import trapezoid
 from simulated_classes import matched_accuracy, simulated_mixture
 
 from raster_pca.core.errors import PcaError
@@ -35,7 +34,7 @@ def test_each_source_density_integrates_to_one(sign):
     one = np.ones((1, 1))
     mixture = Mixture(one[0], one * 3, one[None] * 0.5, np.array([[sign]]), one)
     x = np.linspace(-30, 30, 6001)
-    assert trapezoid(np.exp(mixture.log_densities(x[None])[0]), x) == pytest.approx(1, abs=1e-5)
+    assert np.exp(mixture.log_densities(x[None])[0]).sum() * 0.01 == pytest.approx(1, abs=1e-5)
 
 
 @pytest.mark.parametrize(("seed", "separation"), [(0, 1), (1, 1), (2, 0.5), (3, 2)])

@@ -65,7 +65,7 @@ def change_map(result: ChangeResult) -> Picture:
     caption = f"Change{when}, over the later date in grey. {frame.description}"
     if raster.preview.step > 1:
         caption += f" One pixel in {raster.preview.step} is drawn each way; areas count all."
-    height = np.clip((FULL_WIDTH - _LEGEND_WIDTH - 0.3) * rows / columns, 1, 7) + 0.3
+    height = np.clip((FULL_WIDTH - _LEGEND_WIDTH - 0.3) * rows / columns, 1, 7) + 0.55
     return Picture("change-map", caption, draw, float(max(height, 0.42 * (len(entries) + 2))))
 
 

@@ -1,7 +1,7 @@
 """How well pca:change finds labelled and simulated change, and how little it invents.
 
-Usage: change_accuracy.py DATA [real] [harder] [guided] [simulated]
-DATA is the folder of test rasters. Without names, all four tables are printed.
+Usage: change_accuracy.py DATA [real] [subsets] [harder] [guided] [simulated]
+DATA is the folder of test rasters. Without names, all tables are printed.
 """
 
 from __future__ import annotations
@@ -122,10 +122,21 @@ def real(folder: Path) -> Iterator[list[str]]:
             yield [case.name, *scores, f"{kappa(case, plain_ir_mad(case)):.3f}"]
 
 
+def subsets(folder: Path) -> Iterator[list[str]]:
+    pairs = labelled_pairs(folder)
+    yield ["Kappa; that of plain IR-MAD with Otsu", *(pair.name for pair in pairs)]
+    for bands in ((3, 4), (1, 2, 3), (2, 3, 4), (1, 2, 3, 4), (3, 4, 5, 6)):
+        taken = np.subtract(bands, 1)
+        cases = (pair.varied("", pair.after[taken], before=pair.before[taken]) for pair in pairs)
+        cells = (
+            f"{kappa(it, mapped(it)[1]):.3f}; {kappa(it, plain_ir_mad(it)):.3f}" for it in cases
+        )
+        yield [f"Bands {', '.join('123457'[index] for index in taken)}", *cells]
+
+
 def made_harder(pair: Case) -> Iterator[Case]:
     _, before, after, truth = pair
     noise = np.random.default_rng(0).normal(0, 4, (2, *before.shape))
-    yield pair.varied("visible bands only", after[:3], before=before[:3])
     for by in ((0, 1), (0, 2.5), (-3.3, 1.6)):
         moved = ndimage.shift(after, (0, *by), mode="nearest")
         yield pair.varied(f"shifted by {by[0]:g} rows and {by[1]:g} columns", moved)
@@ -215,7 +226,7 @@ def simulated(folder: Path) -> Iterator[list[str]]:
 
 def main(folder: Path, names: list[str]) -> None:
     gdal.UseExceptions()
-    for table in (real, harder, guided, simulated):
+    for table in (real, subsets, harder, guided, simulated):
         if table.__name__ in names or not names:
             for number, row in enumerate(table(folder)):
                 print(

@@ -116,12 +116,12 @@ def present(call: Call, result: ChangeResult) -> dict[str, Any]:
         write_csv(wanted["KIND_TABLE"], *kinds_table(result), call.run)
     for name, style, what in _styles(result):
         if name in wanted:
-            call.present(name, style, imagery.title(call, what, "AFTER"))
+            call.present(name, style, _title(call, result, what))
     if call.parameters.get("POLYGONS"):
         crs = QgsCoordinateReferenceSystem.fromWkt(result.grid.map_crs)
         shape = QgsWkbTypes.Type.MultiPolygon
         sinks.write(call, "POLYGONS", sinks.fields(_FIELDS), _rows(result), shape, crs)
-        title = imagery.title(call, tr("patches of change"), "AFTER")
+        title = _title(call, result, tr("patches of change"))
         call.on_loading("POLYGONS", partial(_outline_by_kind, _categories(result)), title)
     rows, columns = result.shift.measured or (None, None)
     return {
@@ -133,6 +133,12 @@ def present(call: Call, result: ChangeResult) -> dict[str, Any]:
         "SHIFT_ROWS": rows,
         **labels.accuracy(result.assessment),
     }
+
+
+def _title(call: Call, result: ChangeResult, what: str) -> str:
+    if all(result.dates):
+        return tr("{} to {} {}").format(*result.dates, what)
+    return imagery.title(call, what, "AFTER")
 
 
 def _styles(result: ChangeResult) -> Iterator[tuple[str, str, str]]:

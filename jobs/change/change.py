@@ -22,7 +22,7 @@ from ..common.logs import log_scene
 from ..common.models import write_model
 from ..common.outputs import OutputsLike
 from .change_mask import NODATA, ChangeMask, smoothed, write_magnitude
-from .kinds import map_kinds
+from .kinds import kind_weights, map_kinds
 from .known_change import KnownChange
 from .measure import fit_pair, measure
 from .outputs import ChangeOutputs
@@ -97,7 +97,7 @@ def change(
                 (truth, truth_field, "TRUTH"),
             )
         )
-        stage = run.stages(fit=6, measure=6, magnitude=2, mask=1, kinds=5 * with_kinds)
+        stage = run.stages(fit=6, measure=6, magnitude=2, mask=1, kinds=3 * with_kinds)
         scene, shift = registered(scene, align, run)
         log_scene(scene, run)
         engine = resources.enter_context(Engine(scene, run, reread=True))
@@ -141,11 +141,10 @@ def change(
             assessment=known.assessment(confusion, area, unit) if known else None,
         )
         if with_kinds:
+            weights = kind_weights(engine, fit, mask, preview, written.preview, kind_count or 0)
             stage("kinds")
             spec = replace(spec, path=outputs.kinds, bands=["Kind of change"])
-            raster, kinds, patches = map_kinds(
-                engine, fit, mask, spec, kind_count or 0, polygon_count
-            )
+            raster, kinds, patches = map_kinds(engine, fit, mask, weights, spec, polygon_count)
             result = replace(result, kind_map=raster, kinds=kinds, patches=patches)
         write_model(fit.model, outputs.model, run)
         _log(result, run)

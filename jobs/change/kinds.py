@@ -15,13 +15,14 @@ from ...core.statistics.kernels import product
 from ...raster.engine.block import Block
 from ...raster.engine.engine import Engine
 from ...raster.engine.outlines import Patch, Patches
+from ...raster.engine.preview import Preview
 from ...raster.geometry.grid import Window
 from ...raster.write.writer import RasterSpec, WrittenRaster
 from ..common.ground import Ground
 from .change_mask import NODATA, ChangeMask, write_image
 from .draw import Draw
 
-_SAMPLE_PIXELS = 10_000
+_SAMPLE_PIXELS, _ENOUGH_PIXELS = 10_000, 3000
 _MAGNITUDE, _AREA, _KINDS = 0, 1, 2  # rows of the values that patches add up
 
 
@@ -48,14 +49,32 @@ class ChangedPatch:
     outline: bytes  # a multipolygon as WKB, in the CRS of the map
 
 
+def kind_weights(
+    engine: Engine, fit: ChangeFit, mask: ChangeMask, dates: Preview, changed: Preview, count: int
+) -> np.ndarray:
+    """(kinds, both dates' bands): a centred pixel scores highest on its own kind."""
+    columns = np.flatnonzero(changed.values[0] == 1)
+    if dates.step == changed.step and (len(columns) >= _ENOUGH_PIXELS or dates.step == 1):
+        values = dates.values[:, np.random.default_rng(0).permutation(columns)[:_SAMPLE_PIXELS]]
+    else:  # rare change escapes a preview
+        drawn = Draw(_SAMPLE_PIXELS, len(fit.model.bands))
+        for part in engine.fold(lambda block: drawn.of(block, mask.at(block.window)[1])):
+            drawn.add(part)
+        values = drawn.values
+    contrast = difference_weights(fit.by_band.covariance)
+    return find_kinds(product(contrast, values - fit.by_band.mean[:, None]), count) @ contrast
+
+
 def map_kinds(
-    engine: Engine, fit: ChangeFit, mask: ChangeMask, spec: RasterSpec, count: int, polygons: int
+    engine: Engine,
+    fit: ChangeFit,
+    mask: ChangeMask,
+    weights: np.ndarray,
+    spec: RasterSpec,
+    polygons: int,
 ) -> tuple[WrittenRaster, list[Kind], list[ChangedPatch]]:
     """The raster, its kinds, and up to `polygons` patches of change, the largest first."""
-    stage = engine.run.stages(find=1, write=2)
-    stage("find")
     mean = fit.by_band.mean[:, None]
-    weights = _kind_weights(engine, fit, mask, count)
     count, ground, found = len(weights), Ground(engine.scene.grid), {}
     sums = np.zeros((count, 3 + len(mean)))  # of 1, the magnitude, the area and each band
     patches = Patches(polygons, lambda _, its: its[_AREA])
@@ -82,21 +101,10 @@ def map_kinds(
         if pieces:
             patches.add(pieces)
 
-    stage("write")
     spec = replace(spec, palette=class_colours(count))
     raster = write_image(engine, compute, spec, add)
     kinds = [_kind(number, its, fit) for number, its in enumerate(sums, 1) if its[0]]
     return raster, kinds, [_patch(its) for its in patches.ranked(engine.scene.grid)]
-
-
-def _kind_weights(engine: Engine, fit: ChangeFit, mask: ChangeMask, count: int) -> np.ndarray:
-    """(kinds, both dates' bands): a centred pixel scores highest on its own kind."""
-    unchanged, drawn = fit.by_band, Draw(_SAMPLE_PIXELS, len(fit.model.bands))
-    for part in engine.fold(lambda block: drawn.of(block, mask.at(block.window)[1])):
-        drawn.add(part)
-    contrast = difference_weights(unchanged.covariance)
-    differences = product(contrast, drawn.values - unchanged.mean[:, None])
-    return find_kinds(differences, count) @ contrast
 
 
 def _kind(number: int, sums: np.ndarray, fit: ChangeFit) -> Kind:

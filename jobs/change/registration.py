@@ -32,16 +32,16 @@ class Shift:
     def sentence(self) -> str:
         if self.measured is None:
             return "No shift between the dates could be measured, as they share too few edges."
+        if not any(map(shift.worth_removing, self.measured)):
+            return (
+                f"The dates lie within {shift.LEAST:g} pixels of each other, so neither was moved."
+            )
         rows, columns = self.measured
-        where = (
-            f"The later date lies {abs(columns):.1f} pixels {'left' if columns < 0 else 'right'} "
-            f"and {abs(rows):.1f} {'up' if rows < 0 else 'down'} of the earlier one"
+        return (
+            f"The ground lies {abs(columns):.1f} pixels {'left' if columns < 0 else 'right'} and "
+            f"{abs(rows):.1f} {'up' if rows < 0 else 'down'} in the later date. This shift was "
+            + ("removed." if any(self.removed) else "kept, as ALIGN is off.")
         )
-        if any(self.removed):
-            return f"{where}. This shift was removed."
-        if any(map(shift.worth_removing, self.measured)):
-            return f"{where}. This shift was kept, as ALIGN is off."
-        return f"{where}, which is too little to remove."
 
 
 def registered(scene: Scene, remove: bool, run: Run) -> tuple[Scene, Shift]:

@@ -64,6 +64,10 @@ class ChangeResult:
         return [replace(band, name=band.code or band.name, date=None) for band in before]
 
     @property
+    def dates(self) -> list[str | None]:
+        return [band.date for band in self.model.bands[:: len(self.model.bands) // 2]]
+
+    @property
     def threshold(self) -> float:
         return self.decision.value
 

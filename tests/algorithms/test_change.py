@@ -33,7 +33,7 @@ def test_all_outputs_are_written_styled_and_explained(run, tmp_path):
     report = (tmp_path / "report.html").read_text()
     assert f"{results['CHANGED_PIXELS']:,} pixels, {results['CHANGED_KM2']:.2f} km²" in report
     assert "near infrared (band 4) rose" in report
-    assert report.count("<figure>") == 6
+    assert report.count("<figure>") == 4
 
 
 @pytest.mark.parametrize(("method", "bands"), [("stacked PCA", 2), ("selective PCA", 1)])

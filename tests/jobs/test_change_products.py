@@ -46,7 +46,9 @@ def test_the_main_output_is_the_map(dates, tmp_path, given):
     assert result.tally.changed == pytest.approx(900, abs=5)
 
 
-def test_kinds_and_patches_add_up_to_the_map(dates, later, tmp_path, monkeypatch):
+@pytest.mark.parametrize("previewed", [500, 8000])
+def test_kinds_and_patches_add_up_to_the_map(dates, later, tmp_path, monkeypatch, previewed):
+    monkeypatch.setattr("raster_pca.raster.engine.preview._MOST_PIXELS", previewed)
     monkeypatch.setattr(windows, "TARGET_VALUES", 10_000)
     outputs = ChangeOutputs(magnitude=tmp_path / "m.tif", kinds=tmp_path / "k.tif")
     result = change(*dates, outputs, threshold=3, min_patch=5, polygon_count=9)

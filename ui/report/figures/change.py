@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ....core.bands.band import Band
-from ....core.colours import BLUE, GREY, ORANGE
+from ....core.colours import GREY
 from ....core.methods.change.magnitude import BIN_WIDTH, BINS, CERTAIN
 from ....jobs.change.result import ChangeResult
 from ...change_styles import CHANGED, magnitude_entries
-from ..page import Picture
-from .canvas import histogram, show_image
+from ...styles import stretch
+from ...wording import MANY_BANDS
+from ..page import FULL_WIDTH, Picture
+from .canvas import histogram, short, show_image
 from .spectra import BandAxis
 
 if TYPE_CHECKING:
@@ -26,7 +28,8 @@ def magnitude(result: ChangeResult) -> Picture:
     def draw(figure: Figure) -> None:
         from matplotlib.colors import LinearSegmentedColormap
 
-        left, axes = figure.subplots(1, 2, gridspec_kw={"width_ratios": (1, 1.15)})
+        left, axes = figure.subplots(1, 2, gridspec_kw={"width_ratios": (1, 1.05), "wspace": 0.3})
+        margins(figure, 0.02, 0.45, 0.1)
         entries = magnitude_entries(result)
         top = entries[-1].value
         image = result.magnitude.preview.image[0]
@@ -47,7 +50,7 @@ def magnitude(result: ChangeResult) -> Picture:
         axes.set(xlim=(0, edges[-1]), ylim=(0.7, 2 * max(counts.max(), 5)), yscale="log")
         axes.set(xlabel="Magnitude", ylabel="Pixels")
         axes.yaxis.set_major_formatter("{x:,.0f}")
-        axes.tick_params(axis="y", which="minor", left=False, labelleft=False)
+        axes.minorticks_off()
         axes.legend(loc="upper right")
 
     reach = max(1.6 * CERTAIN, 1.5 * result.threshold) / BIN_WIDTH
@@ -58,32 +61,45 @@ def magnitude(result: ChangeResult) -> Picture:
         caption += f" Values above {CERTAIN:g} are not smoothed, which leaves a step there."
     if beyond:
         caption += f" Pixels beyond the axis: {beyond:,}."
-    return Picture("magnitude", caption, draw, 3.4)
+    return Picture("magnitude", caption, draw, 3.4, laid_out=True)
 
 
-def component(
-    label: str, pairs: Sequence[Band], image: np.ndarray, weights: np.ndarray, driving: np.ndarray
+def components(
+    labels: Sequence[str], pairs: Sequence[Band], images: np.ndarray, driving: np.ndarray
 ) -> Picture:
-    """Its scores, its weights on each date, and its correlation with each band's change."""
+    """Per component, its scores above its correlation with each band's change."""
+    tall = float(np.clip(2.4 * images.shape[1] / images.shape[2], 1, 3.2))
 
     def draw(figure: Figure) -> None:
-        thumbnail, by_date, by_band = figure.subplots(1, 3)
-        reach = float(np.nanpercentile(np.abs(image), 99)) if np.isfinite(image).any() else 0
-        show_image(thumbnail, image, label, "RdBu_r", (-(reach or 1), reach or 1))
-        axis = BandAxis(pairs)
-        by_date.axhline(0, color=GREY, linewidth=0.7)
-        for its, colour, name, shift in zip(
-            np.split(weights, 2), (BLUE, ORANGE), ("Before", "After"), (-0.19, 0.19)
-        ):
-            if axis.many:
-                axis.line(by_date, its, color=colour, label=name)
-            else:
-                by_date.bar(axis.x + shift, its, 0.38, color=colour, label=name)
-        by_date.legend(loc="lower right", bbox_to_anchor=(1, 0.97), ncol=2)
-        by_date.set_ylabel("Weight")
-        axis.signed(by_band, driving, numbers=len(pairs) <= 7)
-        by_band.set(ylabel="Correlation with rise", ylim=(-1.15, 1.15))
-        for axes in (by_date, by_band):
-            axis.label(axes, 32)
+        shape = {"height_ratios": (tall, 1.5), "hspace": 0.08, "wspace": 0.08}
+        axis, panels = (
+            BandAxis(pairs),
+            figure.subplots(2, len(labels), squeeze=False, gridspec_kw=shape),
+        )
+        margins(figure, 0.7, under_bands(pairs))
+        for (thumbnail, by_band), label, image, its in zip(panels.T, labels, images, driving):
+            reach = max(map(abs, stretch(image)))
+            show_image(thumbnail, image, label, "RdBu_r", (-reach, reach))
+            axis.signed(by_band, its, numbers=len(pairs) <= 7)
+            by_band.set(ylim=(-1.25, 1.25), yticks=[-1, 0, 1] * (label == labels[0]))
+            axis.label(by_band, 44)
+        panels[1, 0].set_ylabel("Correlation with rise")
 
-    return Picture(f"component-{label}", "", draw, 2.6)
+    caption = (
+        "Red is high, blue is low and white is zero. A band's rise is after less before, measured "
+        "against the rest of the scene."
+    )
+    size = tall + 1.9 + under_bands(pairs), min(FULL_WIDTH, 0.8 + 2.8 * len(labels))
+    return Picture("components", caption, draw, *size, laid_out=True)
+
+
+def margins(figure: Figure, left: float, bottom: float, top: float = 0.25) -> None:
+    """In inches. Fixed margins take half the time that a computed layout does."""
+    width, height = figure.get_size_inches()
+    figure.subplots_adjust(left / width, bottom / height, 1 - 0.1 / width, 1 - top / height)
+
+
+def under_bands(pairs: Sequence[Band]) -> float:
+    """The inches that an axis of bands needs below it, if their names are slanted."""
+    longest = 0 if len(pairs) >= MANY_BANDS else max(len(short(band.name)) for band in pairs)
+    return 0.55 + 0.04 * longest

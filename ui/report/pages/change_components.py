@@ -34,15 +34,12 @@ def components_section(result: ChangeResult) -> Section:
     shown = ranked[:_MOST_SHOWN]
     scores = Pixels.of(result.preview.values).project(model.forward(shown))
     images = scores.reshape(-1, *result.preview.image.shape[1:])
-    note = (
-        "In the pictures red is high, blue is low and white is zero. Weights are on standardized "
-        "bands. A band's rise is after less before, measured against the rest of the scene."
-    )
-    items: list[Item] = [_ranking(result), Text(note, "note")]
-    for index, image in zip(shown, images):
-        label, weights = model.labels[index], model.eigenvectors[index]
-        items.append(Text(driver_sentence(label, pairs, driving[index]), "caption"))
-        items.append(change_figures.component(label, pairs, image, weights, driving[index]))
+    names = [model.labels[index] for index in shown]
+    items: list[Item] = [
+        *(Text(driver_sentence(name, pairs, its)) for name, its in zip(names, driving[shown])),
+        change_figures.components(names, pairs, images, driving[shown]),
+        _ranking(result),
+    ]
     labels = [model.labels[index] for index in ranked]
     definition = "The correlation of each change component with each band's rise."
     items += [

@@ -14,7 +14,6 @@ from ..raster.write.staging import Staging
 from ..raster.write.writer import WrittenRaster
 
 _STRETCH_PERCENTILES = (2, 98)
-_BRIGHT_LAND = 0.3
 _TRUE_COLOUR = ((660, 620, 700), (555, 520, 600), (480, 440, 515))
 
 
@@ -64,11 +63,6 @@ def ramp(entries: Sequence[Entry], index: int = 0) -> str:
 
 def classes(entries: Sequence[Entry], index: int = 0) -> str:
     return _style("classes", entries=entries, band=index + 1)
-
-
-def reflectance(bands: Sequence[Band]) -> str:
-    """True colour over a fixed range, for products that have not been read."""
-    return stretched([Channel(index + 1, 0, _BRIGHT_LAND) for index in true_colour(bands)])
 
 
 def true_colour(bands: Sequence[Band]) -> list[int]:

@@ -13,6 +13,7 @@ from qgis.core import (
     QgsProcessingFeatureSource,
     QgsProcessingFeedback,
     QgsProcessingParameterFeatureSource,
+    QgsProcessingParameterFile,
     QgsProcessingParameterMapLayer,
     QgsProcessingParameterRasterDestination,
     QgsProject,
@@ -105,7 +106,8 @@ class Call:
     def vector_sources(self) -> list[str]:
         """The data source of every vector input."""
         inputs = self.algorithm.parameterDefinitions()
-        values = [self._value(each.name()) for each in inputs if isinstance(each, _TAKE_FEATURES)]
+        kinds = *_TAKE_FEATURES, QgsProcessingParameterFile  # a table may be given as a file
+        values = [self._value(each.name()) for each in inputs if isinstance(each, kinds)]
         return [layer_path(value, self.context) for value in values if value is not None]
 
     def area(self, name: str) -> Area | None:

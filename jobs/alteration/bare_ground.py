@@ -21,13 +21,13 @@ from ...core.statistics.pixels import Pixels
 from ...raster.engine.block import Block
 from ...raster.engine.engine import Engine
 from ...raster.engine.preview import Preview
-from .presets import Recipe
+from .passbands import Passbands
+from .recipe import Recipe
 
 _SAMPLED_WINDOWS = 10
 _SAMPLED_PER_WINDOW = 5000
 _FEWEST_KEPT_PER_WINDOW = 1000
 _KEPT_PER_PAIR = 7
-_LEAST_CORRELATION, _FEWEST_TO_CORRELATE = 0.1, 2000
 _GOLDEN = (5**0.5 - 1) / 2
 _FEWEST_BARE_PIXELS = 100
 _LITTLE_GROUND = 0.5
@@ -43,33 +43,6 @@ class Masking:
     def __post_init__(self) -> None:
         if not (-1 < self.vegetation_ndvi <= 1 and -1 < self.water_mndwi <= 1):
             raise PcaError("VEGETATION_NDVI and WATER_MNDWI must be above -1 and at most 1.")
-
-
-@dataclass(frozen=True, eq=False)
-class Passbands:
-    """The recipe's passbands, as averages of the bands that the scene reads."""
-
-    keys: list[str]
-    bands: list[Band]
-    averaging: np.ndarray  # (passbands, scene bands)
-
-    @classmethod
-    def of(cls, recipe: Recipe, engine: Engine) -> Passbands:
-        numbers = [band.number for band in engine.scene.bands]
-        rows = {key: np.isin(numbers, its.members) for key, its in recipe.passbands.items()}
-        for target in recipe.targets:
-            for key in (key for key in target.subset if not rows[key].any()):
-                raise PcaError(
-                    f"Mapping {target.name} needs {recipe.passbands[key].band.name}, which is "
-                    "empty or constant, as ASTER's B4 to B9 are from April 2008: check NODATA, "
-                    "AREA and MASK, or use another scene."
-                )
-        keys = [key for key, row in rows.items() if row.any()]
-        averaging = np.array([rows[key] / rows[key].sum() for key in keys])
-        return cls(keys, [recipe.passbands[key].band for key in keys], averaging)
-
-    def rows(self, keys: Sequence[str]) -> list[int]:
-        return [self.keys.index(key) for key in keys]
 
 
 @dataclass(frozen=True)
@@ -126,7 +99,7 @@ def survey_ground(engine: Engine, recipe: Recipe, masking: Masking) -> Ground:
         )
     check_enough(found.moments)
     if recipe.sensor:
-        _check_alive(passbands, found.moments)
+        passbands.check_alive(found.moments)
     exposed = Exposed.of(bands, found.sample, calibration, masking.vegetation_ndvi)
     of_land = exposed.share * bare / max(bare + covered[0], 1)
     if of_land < _LITTLE_GROUND and not warnings:
@@ -138,20 +111,6 @@ def survey_ground(engine: Engine, recipe: Recipe, masking: Masking) -> Ground:
         engine.run.feedback.warn(warning)
     statistics = (exposed, found.moments, found.preview, bare, covered[0], covered[1])
     return Ground(passbands, calibration, tests, *statistics, tuple(notes), tuple(warnings))
-
-
-def _check_alive(passbands: Passbands, moments: Moments) -> None:
-    """All bands of real ground share its light and shade. A dead detector's noise does not."""
-    nm = np.array([band.wavelength_nm or 0 for band in passbands.bands])
-    shortwave = nm >= cover.SHORTWAVE[1]
-    if moments.count < _FEWEST_TO_CORRELATE or shortwave.all() or not shortwave.any():
-        return
-    correlation = moments.transformed(passbands.averaging).correlation
-    if np.abs(correlation[shortwave][:, ~shortwave]).max() < _LEAST_CORRELATION:
-        raise PcaError(
-            "The shortwave bands hold only noise, as ASTER's do from April 2008: use another "
-            "scene, or map iron from the visible bands with TARGET custom in pca:crosta."
-        )
 
 
 def _survey(engine: Engine, tests: Cover) -> _Survey:

@@ -34,7 +34,9 @@ from ..common.outputs import COUNTS, Outputs, OutputsLike
 from . import mapping
 from .alteration_map import AlterationMap
 from .bare_ground import Ground, Masking, survey_ground
-from .presets import CUSTOM, Recipe, custom_recipe, preset_recipe
+from .custom_target import CUSTOM, custom_recipe
+from .presets import preset_recipe
+from .recipe import Recipe
 from .target_scores import TEXTBOOK, Anomalies, TargetScores, check_score, find, guided_model
 
 

@@ -26,7 +26,7 @@ from ..common.logs import log_scene
 from .alteration_map import AlterationMap
 from .bare_ground import Ground
 from .leads import LeadFinder
-from .presets import Recipe
+from .recipe import Recipe
 from .target_scores import Anomalies, TargetScores
 
 _MUCH_HIDDEN = 0.01

@@ -1,17 +1,14 @@
-"""From a target and an input's bands to a recipe: what to read, and what to look for in it."""
+"""The recipe for a named target, from the preset that suits the input's bands."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from ...core.bands.band import Band, listing, nearest_band
-from ...core.bands.selection import select_bands
+from ...core.bands.band import Band, listing
 from ...core.errors import PcaError
-from ...core.methods.alteration.cover import GREEN, NEAR_INFRARED, RED, SHORTWAVE
 from ...core.methods.alteration.crosta import Pattern
 from ...core.methods.alteration.depths import HYDROXYL, IRON_OXIDE, MINERALS
 from ...raster.products.sensor_bands import in_order, labelled, unlabelled_error
@@ -19,48 +16,13 @@ from ...raster.products.sensors import SensorBand, sensors
 from ...raster.read.imagery import AUTO
 from ...raster.read.stack import Stack
 from ...raster.resources import read_table
+from .custom_target import CUSTOM
+from .recipe import Passband, Recipe, Target, reading
 
-CUSTOM = "custom"
 _CUBE_BANDS = 30  # with this many, bands are averaged over each passband
 # A cube's guided score also takes the far side of the iron absorption, and all of the minerals'.
 _CUBE_SPANS_NM = ((1000, 1080), (2080, 2400))
-_CHANNEL_NM = 10
 _ASTER_SHORTWAVE_FAILED = "2008-04-01"
-
-
-@dataclass(frozen=True)
-class Passband:
-    band: Band  # as reports name it
-    members: tuple[int, ...]  # the numbers of the input bands that are averaged
-
-
-@dataclass(frozen=True)
-class Target:
-    name: str
-    subset: Sequence[str]  # keys of the recipe's passbands
-    pattern: Pattern  # within `subset`
-
-
-@dataclass(frozen=True)
-class Recipe:
-    stack: Stack  # the input bands to read
-    passbands: Mapping[str, Passband]  # by the sensor's code; for a custom target, by number
-    targets: Sequence[Target]
-    sensor: str  # whose preset this is; empty for a custom target
-    note: str = ""
-
-    def spans_nm(self, bands: Sequence[Band]) -> np.ndarray:
-        """The edges (bands, 2). A band of unknown width has its passband's, if it is one."""
-        whole = {
-            its.members: sensors()[self.sensor].bands[code].nm
-            for code, its in self.passbands.items()
-        }
-        spans = []
-        for band in bands:
-            low, high = whole.get((band.number,), (0, _CHANNEL_NM))
-            half = (band.fwhm_nm or high - low) / 2
-            spans.append((band.wavelength_nm or (low + high) / 2) + np.array([-half, half]))
-        return np.array(spans)
 
 
 def target_names() -> list[str]:
@@ -122,24 +84,7 @@ def preset_recipe(offered: Stack, listed: str, sensor: str, targets: Sequence[st
         note += " Bands are averaged over its passbands."
     chosen = [_target(target, presets[name]["targets"][target]) for target in targets]
     more = _CUBE_SPANS_NM if is_cube else ()
-    return Recipe(_reading(stack, found[name], more), found[name], chosen, name, note)
-
-
-def custom_recipe(offered: Stack, listed: str, sensor: str, reflects: str, absorbs: str) -> Recipe:
-    offered = labelled(offered, listed, sensor)[0]
-    subset = offered.usable(listed).bands
-    sides = [
-        _side(parameter, text, offered.bands, subset)
-        for parameter, text in (("REFLECTS", reflects), ("ABSORBS", absorbs))
-    ]
-    for index in set(sides[0]) & set(sides[1]):
-        raise PcaError(f"{subset[index].name} is in both REFLECTS and ABSORBS: keep it in one.")
-    usable = offered.usable().bands
-    for_cover = [nearest_band(usable, *role) for role in (GREEN, RED, NEAR_INFRARED, SHORTWAVE)]
-    bands = [*subset, *(usable[index] for index in for_cover if index is not None)]
-    passbands = {str(band.number): Passband(band, (band.number,)) for band in bands}
-    target = Target(CUSTOM, [str(band.number) for band in subset], Pattern(*sides))
-    return Recipe(_reading(offered, passbands), passbands, [target], "")
+    return Recipe(reading(stack, found[name], more), found[name], chosen, name, note)
 
 
 def _check_shortwave(bands: Sequence[Band]) -> None:
@@ -150,19 +95,6 @@ def _check_shortwave(bands: Sequence[Band]) -> None:
                 "been dead since April 2008: use an earlier scene, or map iron from B1 to B3N with "
                 "TARGET custom in pca:crosta (REFLECTS B2, ABSORBS B1)."
             )
-
-
-def _side(parameter: str, text: str, offered: Sequence[Band], subset: Sequence[Band]) -> list[int]:
-    if not text.strip():
-        raise PcaError(f"TARGET custom needs {parameter}: name at least one band, as in BANDS.")
-    bands = [offered[index] for index in select_bands(text, offered, parameter)]
-    outside = [band.name for band in bands if band not in subset]
-    if outside:
-        raise PcaError(
-            f"{parameter} names {listing(outside)}, which is not among the bands used: add it to "
-            "BANDS. Positions count the input's bands, as they do there."
-        )
-    return [subset.index(band) for band in bands]
 
 
 def _passbands(
@@ -221,16 +153,6 @@ def _target(name: str, entry: Mapping[str, str]) -> Target:
     subset = entry["bands"].split()
     sides = ([subset.index(code) for code in entry[key].split()] for key in ("reflects", "absorbs"))
     return Target(name, subset, Pattern(*sides))
-
-
-def _reading(
-    stack: Stack, passbands: Mapping[str, Passband], spans_nm: Sequence[Sequence[float]] = ()
-) -> Stack:
-    numbers = {number for its in passbands.values() for number in its.members}
-    for low, high in spans_nm:
-        numbers |= {band.number for band in stack.bands if low <= (band.wavelength_nm or 0) <= high}
-    chosen = stack.select([i for i, band in enumerate(stack.bands) if band.number in numbers])
-    return replace(chosen, dropped=())
 
 
 def _unresolved(target: str, sensor: str, presets: Mapping[str, Any]) -> PcaError:

@@ -20,7 +20,8 @@ from ...raster.resources import read_table
 from ...raster.write.formats import claim_rasters
 from ...raster.write.staging import PathLike
 from .bare_ground import Ground
-from .presets import CUSTOM, Recipe, Target
+from .custom_target import CUSTOM
+from .recipe import Recipe, Target
 
 GUIDED, TEXTBOOK = "guided", "textbook"
 MIN_PATCH = 4

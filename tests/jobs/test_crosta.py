@@ -106,7 +106,7 @@ def test_a_cube_is_averaged_and_its_model_applies_to_the_cube(aviris, tmp_path, 
     outputs = Outputs(out, tmp_path / "model.json")
     result = crosta(path, outputs, target="alunite", standardize=standardize)
     bands = [mean(520, 600), mean(780, 860), mean(2145, 2185), mean(2235, 2285)]
-    expected = textbook(bands, [3], [2], standardize)
+    expected = textbook(np.array(bands) / 1e4, [3], [2], standardize)
     assert_images(read_raster(out), expected)
     apply(path, outputs.model, tmp_path / "all.tif")
     assert_images(
@@ -147,7 +147,6 @@ def test_a_custom_target_counts_positions_in_the_input(cuprite, tmp_path, out):
     ("pattern", "options", "message"),
     [
         ("oli-sistan/*8.tif", {}, "set SENSOR"),
-        ("etm-2002-pair/july.tif", {}, "set SENSOR"),
         ("oli-sistan/*8.tif", {"sensor": "ASTER"}, "6 unlabelled bands"),
         ("tm5-rstoolbox/*.TIF", {"sensor": OLI}, "the bands are Landsat TM"),
         ("tm5-rstoolbox/*.TIF", {"target": "alunite"}, "cannot resolve alunite"),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -117,7 +117,12 @@ def spectra(result: AlterationMap, scored: TargetScores, leads: Sequence[Lead]) 
         ]
         x = np.append(at, np.nan)[order]
         for name, values, colour, width in lines:
-            style = {"color": colour, "lw": width, "marker": "" if many else "o", "ms": 3}
+            style: dict[str, Any] = {
+                "color": colour,
+                "lw": width,
+                "marker": "" if many else "o",
+                "ms": 3,
+            }
             plain.plot(x, np.append(values, np.nan)[order], label=name, **style)
             shape = values / background
             relative.plot(x, np.append(shape / shape[drawn].mean(), np.nan)[order], **style)

@@ -5,8 +5,8 @@ from __future__ import annotations
 from ....core.methods.alteration.calibration import RAW
 from ....core.methods.pca import STANDARDIZED
 from ....jobs.alteration.alteration_map import AlterationMap
+from ....jobs.alteration.custom_target import CUSTOM
 from ....jobs.alteration.leads import AGREEING_SD, Lead
-from ....jobs.alteration.presets import CUSTOM
 from ....jobs.alteration.target_scores import TargetScores
 from ...wording import fixed, joined, percent
 from ..figures.alteration import spectra

@@ -6,11 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from ....core.bands.band import Band, listing
+from ....core.bands.band import listing
 from ....core.methods.alteration.crosta import Candidate, Selection
 from ....jobs.alteration.alteration_map import AlterationMap
 from ....jobs.alteration.target_scores import TargetScores
-from ...wording import fixed, significant
+from ...wording import band_name, fixed, significant
 from ..figures import alteration as figures
 from ..page import Facts, Item, Section, Table, Text
 from ..tables import MOST_COLUMNS, band_table
@@ -43,7 +43,7 @@ def evidence_section(result: AlterationMap, scored: TargetScores) -> Section:
     guide = band_table(
         "Weights of the guided score",
         "The change in the score, in standard deviations, when a band is 1 % brighter.",
-        [replace(band, name=_name(band)) for band in result.model.bands],
+        result.model.bands,
         ["Weight"],
         scored.detector.guided[None] / 100,
     )
@@ -65,7 +65,7 @@ def _choice(scored: TargetScores) -> str:
 def _eigenvectors(selection: Selection) -> Table:
     """Components down and bands across, with signs as they were before any negation."""
     pca, pattern, chosen = selection.pca, selection.pattern, selection.chosen.index
-    roles = dict.fromkeys(pattern.reflects, ", R") | dict.fromkeys(pattern.absorbs, ", A")
+    roles = dict.fromkeys(pattern.reflects, " (R)") | dict.fromkeys(pattern.absorbs, " (A)")
     shown = sorted({*range(min(pca.component_count, MOST_COLUMNS)), chosen})
     rows = [
         [
@@ -76,7 +76,7 @@ def _eigenvectors(selection: Selection) -> Table:
         ]
         for index in shown
     ]
-    names = [_name(band) + roles.get(index, "") for index, band in enumerate(pca.bands)]
+    names = [band_name(band) + roles.get(index, "") for index, band in enumerate(pca.bands)]
     return Table(
         "Eigenvectors",
         "The rule takes the component whose weights on the reflecting (R) and absorbing (A) bands "
@@ -89,15 +89,9 @@ def _eigenvectors(selection: Selection) -> Table:
 
 def sides(selection: Selection) -> list[str]:
     return [
-        listing([_name(selection.pca.bands[index]) for index in side], 3)
+        listing([band_name(selection.pca.bands[index]) for index in side], 3)
         for side in (selection.pattern.reflects, selection.pattern.absorbs)
     ]
-
-
-def _name(band: Band) -> str:
-    """As papers print it and as the inspector does: the sixth layer of a TM stack is B7."""
-    counted = band.code and band.name.lower().startswith(("band", "layer"))
-    return f"{band.code} ({band.name.lower()})" if counted else band.name
 
 
 def _described(candidate: Candidate | None) -> str:

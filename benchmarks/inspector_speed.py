@@ -15,7 +15,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from qgis.core import QgsApplication
+from qgis.core import QgsApplication, QgsProject, QgsRasterLayer
 from qgis.PyQt.QtCore import QTimer
 from qgis.PyQt.QtTest import QTest
 from timing import FOLDER
@@ -45,7 +45,15 @@ def opened(source: Path, outputs: api.Outputs) -> Desktop:
     api.pca(source, outputs)
     desktop = Desktop("EPSG:32611")
     desktop.canvas.resize(1400, 900)
-    desktop.open(outputs.raster)
+    layer = QgsProject.instance().addMapLayer(QgsRasterLayer(str(outputs.raster)), False)
+    dock = desktop.dock
+    dock.layers.setLayer(None)
+    timed(
+        "choosing the layer, to its evidence",
+        lambda: dock.layers.setLayer(layer),
+        lambda: not dock.busy,
+    )
+    desktop.choose(layer)
     desktop.canvas.waitWhileRendering()
     return desktop
 

@@ -146,7 +146,8 @@ def _spectra(
     spectra: list[Spectrum | str] = [_NO_GEOMETRY] * len(places)
     pixels = pixels_at(scene.grid, positions(places), crs)
     # Neighbours in turn, so that a compressed block is decoded once for all its points.
-    for done, index in enumerate(np.lexsort((pixels // scene.stack.stored[0].file.block).T)):
+    blocks = np.nan_to_num(pixels) // scene.stack.stored[0].file.block
+    for done, index in enumerate(np.lexsort(blocks.T)):
         run.progress(done / len(places))
         place = places[index]
         if isinstance(place, Polygon):

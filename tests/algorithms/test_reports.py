@@ -202,3 +202,14 @@ def test_explain_takes_labelled_polygons_and_a_plain_table_of_degrees(run, tmp_p
         scores = {row["point_id"]: float(row["score"]) for row in rows}
         assert len(rows) == count * 12 and ("pixels" in rows[0]) == (field == "class")
         assert min(scores, key=scores.get) == "water" if field == "class" else scores["Forest"] > 0
+
+
+def test_elevation_among_reflectances_opens_the_report(run, log, tmp_path):
+    cube = correlated_cube()
+    bands = write_raster(tmp_path / "bands.tif", cube[:3] / 1e4)
+    elevation = write_raster(tmp_path / "dem.tif", cube[3:])
+    run("unstandardized", INPUT=[bands, elevation], REPORT=tmp_path / "r.html")
+    html = (tmp_path / "r.html").read_text("utf-8")
+    opening = re.search(r'Summary</h2>\s*<p class="warning">(.*?)</p>', html)[1]
+    assert "variance is in dem," in opening and "pca:standardized" in opening
+    assert "variance is in dem," in str(log)

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 _DOTS_PER_INCH, _PRINT_DPI = 90, 300
 _PRINT_SIZE = 600, 640  # in screen pixels
-_MARGINS = {"left": 66, "right": 10, "top": 10, "bottom": 58, "between": 24, "legend row": 15}
+_MARGINS = {"left": 76, "right": 10, "top": 10, "bottom": 58, "between": 24, "legend row": 15}
 _LEGEND_COLUMN = 125
 _RESIZE_MS = 60
 _NO_MATPLOTLIB = tr("This QGIS has no matplotlib, so there is no figure.")
@@ -108,7 +108,7 @@ def _figure(content: Content, width: int, height: int, ratio: float) -> Figure:
         "height_ratios": heights,
     }
     plots = figure.subplots(len(heights), 1, squeeze=False, gridspec_kw=layout)[:, 0]
-    draw_explained(plots, *content[:4], room=(width - _MARGINS["left"]) // 8)
+    draw_explained(list(plots), *content[:4], room=(width - _MARGINS["left"]) // 8)
     entries = plots[0].get_legend_handles_labels()
     style = {"ncol": columns, "columnspacing": 0.8, "handlelength": 1.4, "labelspacing": 0.2}
     figure.legend(*entries, loc="upper center", fontsize=8, borderaxespad=0.1, **style)

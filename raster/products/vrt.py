@@ -13,6 +13,7 @@ import numpy as np
 from osgeo import gdal, gdal_array
 
 from ...core.errors import PcaError
+from ..engine.windows import Tiling
 from ..geometry.grid import Grid, spatial_reference
 from ..read.scene import deciding_grid
 from ..read.source import StoredBand, stored_bands
@@ -20,7 +21,7 @@ from ..resources import render
 from .product import Layer, Mask, Product, ProductBand, lacking
 
 _MOST_PIXELS_ACROSS = 1_000_000
-_WIDEST_BLOCK = 2560  # where the 10 m and 20 m tiles of Sentinel-2 end together
+_BLOCK = (2560, 1024)  # where the 10 m and 20 m tiles of Sentinel-2 end together, across
 _SLACK = 0.05  # in pixels
 
 
@@ -66,22 +67,25 @@ class VirtualStack:
             table = f"{self.nodata - 1}:255,{self.nodata}:0,{self.nodata + 1}:255"
             tables.append({"layer": layer, "table": table})
         kind = gdal.GetDataTypeName(gdal_array.NumericTypeCodeToGDALTypeCode(self.dtype))
-        tags = {**self._product.tags, "block": "{} {}".format(*self._block(grid))}
-        values = {"data_type": kind, "nodata": self.nodata, "tags": tags}
+        columns, rows = self._block()
+        # For a mean, GDAL reads a pixel too far, and so a row of tiles, unless its source ends.
+        cells = Tiling(grid.whole, (max(columns, _BLOCK[0]), max(rows, _BLOCK[1]) // 2)).windows
+        tags = {**self._product.tags, "block": f"{columns} {rows}"}
+        values = {"data_type": kind, "nodata": self.nodata, "tags": tags, "cells": cells}
         return render("stack.vrt", grid=grid, bands=bands, masks=tables, **values)
 
-    def _block(self, grid: Grid) -> tuple[int, int]:
+    def _block(self) -> tuple[int, int]:
         """The columns and rows to read at once, so that few tiles are decoded twice."""
         tiles = {}
         for band in self.stored:
-            size = _pixel_size(band.file.grid) / _pixel_size(grid)
-            tiles[size] = [math.ceil(side * size - _SLACK) for side in band.file.block]
-        finest, *others = (tiles[size] for size in sorted(tiles))
-        columns, rows = finest
-        if others and others[0] != finest and columns < grid.width:
-            shared = math.lcm(columns, others[0][0])
-            columns, rows = shared if shared <= _WIDEST_BLOCK else 2 * columns, 2 * rows
-        return min(columns, grid.width), rows
+            size = _pixel_size(band.file.grid) / _pixel_size(self.grid)
+            tiles[size] = [max(math.ceil(side * size - _SLACK), 1) for side in band.file.block]
+        (columns, rows), *others = (tiles[size] for size in sorted(tiles))
+        if not any(map(self._is_finer, self.stored)) or columns >= self.grid.width:
+            return columns, rows
+        if others and math.lcm(columns, others[0][0]) <= _BLOCK[0]:
+            columns = math.lcm(columns, others[0][0])
+        return columns * max(_BLOCK[0] // columns, 1), rows * max(_BLOCK[1] // rows, 1)
 
     def _stored(self, layer: Layer) -> StoredBand:
         if layer.path not in self._opened:

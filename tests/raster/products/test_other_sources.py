@@ -142,7 +142,8 @@ def test_a_copernicus_browser_export(tmp_path, dtype, one):
 
 
 @pytest.mark.parametrize("suffix", [".vrt", ".tif"])
-def test_saturated_and_empty_pixels_enter_no_mean(tmp_path, suffix):
+def test_saturated_and_empty_pixels_enter_no_mean(tmp_path, monkeypatch, suffix):
+    monkeypatch.setattr("raster_pca.raster.products.vrt._BLOCK", (5, 8))  # many cells
     folder = tmp_path / "S2B_MSIL1C_20200701T183921_N0209_R070_T11SNB.SAFE"
     folder.mkdir()
     coarse = rng.integers(1000, 3000, (2, 10, 12), "uint16")
@@ -150,7 +151,8 @@ def test_saturated_and_empty_pixels_enter_no_mean(tmp_path, suffix):
     expected = coarse / 10000
     fine[2, 2], fine[4, 4], fine[6:8, 6:8], coarse[1, 5, 5] = 65535, 0, 65535, 65535
     expected[0, 3, 3] = expected[1, 5, 5] = np.nan
-    write_raster(folder / "B02.tif", fine, (0, 10, 0, 0, 0, -10))
+    tiled = ["TILED=YES", "BLOCKXSIZE=16", "BLOCKYSIZE=16"]
+    write_raster(folder / "B02.tif", fine, (0, 10, 0, 0, 0, -10), options=tiled)
     write_raster(folder / "B11.tif", coarse[1], (0, 20, 0, 0, 0, -20))
     stack(folder, tmp_path / f"s{suffix}")
     assert_images(read_raster(tmp_path / f"s{suffix}"), expected, 1e-12)
@@ -199,3 +201,12 @@ def test_band_files_without_their_metadata_name_it(tmp_path):
     next(folder.glob("*MTL.txt")).unlink()
     with pytest.raises(PcaError, match="no usable MTL file"):
         stack(folder, tmp_path / "s.vrt")
+
+
+def test_a_finer_band_is_averaged_and_not_taken_from_its_overviews(tmp_path):
+    fine = rng.integers(1, 1000, (300, 280), "uint16") * 4
+    write_raster(tmp_path / "B11.tif", fine[::2, ::2], (0, 20, 0, 0, 0, -20))
+    write_raster(tmp_path / "B02.tif", fine, (0, 10, 0, 0, 0, -10))
+    gdal.Open(str(tmp_path / "B02.tif"), gdal.GA_Update).BuildOverviews("NEAREST", [2])
+    means = fine.reshape(150, 2, 140, 2).mean(axis=(1, 3))
+    assert_images(read_raster(stack(tmp_path, tmp_path / "s").path)[:1], means[None], 1e-12)

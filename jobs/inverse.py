@@ -18,7 +18,7 @@ from ..raster.read.scene import Scene
 from ..raster.read.stack import Stack
 from ..raster.write.origin import MODEL_TAG, Origin
 from ..raster.write.writer import RasterSpec, WrittenRaster
-from .common.models import ModelLike, read_model
+from .common.models import ModelLike, read_any_model, read_model
 from .common.outputs import COUNTS, Outputs, OutputsLike
 
 
@@ -44,8 +44,13 @@ def inverse(
         raise PcaError("The inverse needs a destination: set OUTPUT.")
     with run or Run() as run:
         outputs.claim(run)
-        model = read_model(model, run)
-        stack = Stack.open(imagery.sources).usable()
+        whole = read_any_model(model, run)
+        model, stack = read_model(whole, run), Stack.open(imagery.sources).usable()
+        guided = {label for part in whole.linear_parts()[1:] for label in part.labels}
+        own = [index for index, band in enumerate(stack.bands) if band.name not in guided]
+        if not own:
+            raise PcaError("A guided score has no inverse: give the component images as INPUT.")
+        stack = stack.select(own)
         _check_are_scores(stack, model)
         kept = select_components(keep, model.component_count, "KEEP")
         present = _components_present(stack.bands, model, kept)

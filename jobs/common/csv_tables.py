@@ -26,6 +26,7 @@ CONTRIBUTION_COLUMNS = (
 
 
 def write_contributions(model: Model, path: PathLike, run: Run | None = None) -> None:
+    model = model.linear_parts()[0]  # of an alteration model, the textbook components
     _write_contributions(EigenTable.of(model, ""), loadings(model), correlations(model), path, run)
 
 
@@ -51,6 +52,7 @@ def _write_contributions(
 
 
 def write_matrices(model: Model, folder: PathLike, run: Run | None = None) -> None:
+    model = model.linear_parts()[0]
     names = [band.name for band in model.bands]
     variance = np.column_stack([model.eigenvalues, model.percent, np.cumsum(model.percent)])
     with run or Run() as run:

@@ -4,7 +4,19 @@ from osgeo import ogr, osr
 from scenes import SURFACES, WAVELENGTHS, desert
 from scipy import ndimage
 
-from raster_pca.api import Anomalies, Imagery, Outputs, Run, alteration, apply, crosta, load_model
+from raster_pca.api import (
+    Anomalies,
+    Imagery,
+    Outputs,
+    Run,
+    alteration,
+    apply,
+    crosta,
+    inverse,
+    load_model,
+    model_page,
+    write_contributions,
+)
 from raster_pca.core.errors import PcaError
 from raster_pca.core.model.contributions import terms
 from raster_pca.core.statistics.pixels import Pixels
@@ -189,3 +201,20 @@ def test_dead_shortwave_bands_are_refused(tmp_path, spread):
     cube[:3] = as_bytes(barren())[1:4]
     with pytest.raises(PcaError, match="April 2008"):
         crosta(write_raster(tmp_path / "in.tif", cube, names=ASTER), target="alunite")
+
+
+def test_an_alteration_model_serves_where_a_linear_one_did(tmp_path):
+    cube = desert()
+    model = crosta(saved(tmp_path, cube)).model
+    apply(tmp_path / "scene.tif", model, tmp_path / "all.tif")
+    inverse(tmp_path / "all.tif", model, tmp_path / "bands.tif")
+    assert_images(read_raster(tmp_path / "bands.tif"), cube[[0, 3, 4, 5]])
+    write_contributions(model, tmp_path / "table.csv")
+    assert (tmp_path / "table.csv").read_text().count("\n") == 17 and model_page(model).sections
+
+
+def test_a_model_whose_parts_disagree_is_damaged(tmp_path):
+    text = crosta(saved(tmp_path, desert())).model.to_json()
+    (tmp_path / "model.json").write_text(text.replace('"number": 1', '"number": 9', 1), "utf-8")
+    with pytest.raises(PcaError, match="its parts have other bands"):
+        load_model(tmp_path / "model.json")

@@ -9,10 +9,11 @@ import numpy as np
 
 REFLECTANCE, SCALED, RAW = "reflectance", "scaled reflectance", "raw"
 
-# Round figures of our own for typical dry ground and green leaves.
+# Round figures of our own for typical dry ground, green leaves, red ground and clay.
 _NM = (485, 560, 660, 700, 760, 830, 1650, 2215, 2400)
 _GROUND = (0.14, 0.19, 0.24, 0.255, 0.275, 0.29, 0.345, 0.295, 0.275)
 _LEAVES = (0.03, 0.06, 0.035, 0.09, 0.36, 0.4, 0.19, 0.08, 0.05)
+_RED_GROUND = (0.06, 0.11, 0.22, 0.245, 0.27, 0.28, 0.42, 0.37, 0.33)
 _CLAY = (*_GROUND[:-2], 0.19, 0.18)
 
 _DARK_PERCENTILE = 0.1
@@ -69,7 +70,7 @@ def _could_be_land(mean: np.ndarray, wavelengths_nm: np.ndarray) -> bool:
     """Whether ground, clay, leaves and grey mix to this spectrum. Unequal gains prevent it."""
     if not (np.isfinite(wavelengths_nm).all() and (mean > 0).all()):
         return False
-    surfaces = (_GROUND, _CLAY, _LEAVES, np.ones(len(_NM)))
+    surfaces = (_GROUND, _RED_GROUND, _CLAY, _LEAVES, np.ones(len(_NM)))
     parts = np.array([np.interp(wavelengths_nm, _NM, surface) for surface in surfaces]) / mean
     # Trying every mixture of up to three takes far less time than importing scipy's solver.
     for mixture in (np.array(some).T for size in (1, 2, 3) for some in combinations(parts, size)):

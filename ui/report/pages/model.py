@@ -34,6 +34,7 @@ def model_page(
 
     Without a `preview` of the model's x, what needs pixels is left out.
     """
+    model = model.linear_parts()[0]  # of an alteration model, the textbook components
     shown = min(
         model.component_count, _MOST_COMPONENTS_SHOWN - 2 * (len(model.bands) >= MANY_BANDS)
     )

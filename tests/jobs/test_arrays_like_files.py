@@ -53,7 +53,7 @@ def test_a_classifier_applies_to_an_array(tmp_path):
 @pytest.mark.parametrize(
     "pattern",
     [
-        "enmap-potsdam/*64.tif",
+        "enmap-potsdam/enmap*64.tif",
         "jasper-ridge/*.bsq",
         "cuprite/*.bil",
         "salinas-a/*.bsq",

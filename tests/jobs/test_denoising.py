@@ -23,7 +23,7 @@ def test_the_default_removes_most_of_the_noise(kind, tmp_path, small_windows):
 @pytest.mark.parametrize(
     ("pattern", "white", "unequal"),
     [
-        ("enmap-potsdam/*64.tif", 0.61, 0.70),
+        ("enmap-potsdam/enmap*64.tif", 0.61, 0.70),
         ("jasper-ridge/*.bsq", 0.87, 0.51),
         ("salinas-a/*.bsq", 0.39, 0.22),
         ("cuprite/*.bil", 0.39, 0.20),

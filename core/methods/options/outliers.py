@@ -22,13 +22,13 @@ _SAMPLE_BANDS = 32  # a group shows in these as well as in hundreds
 _FAR = 12  # times the typical distance from the mean; the ground of real scenes stays within 8
 _CORE = 0.6  # of the pixels: so many are taken to be ground, whatever the others are
 _MOST_GROUPS = 3
-_SEED_SHARES = (0.15, 0.04)  # the outermost pixels, where the search for a group starts
+_SEED_SHARES = (0.15, 0.04)  # the outermost bright pixels, where the search for a group starts
 _LEAST_SHARE, _LEAST_PIXELS = 0.01, 20  # of a group
 _NEARLY_ALL = 0.85  # of the bands; cloud is cold in a thermal one
 # How much brighter a group is, in deviations of the ground: in nearly all bands, and in its most
 # telling one. Towns and bare fields fade into the ground as thin cloud does, but are no brighter
 # than leaves in the near infrared.
-_WITH_GAP, _FADING = (0, 4), (1.5, 10)
+_WITH_GAP, _FADING = (0, 4), (1, 10)
 _BINS = 16  # between the ground and a group
 _RIDGE = 1e-3  # of the first component's variance
 _STEPS = 6
@@ -123,7 +123,8 @@ def _from_median(sample: np.ndarray) -> np.ndarray:
 
 def _group(sample: np.ndarray, fading: bool) -> _Group | None:
     """A bright group with a gap or else, if `fading`, one without. Of two, the smaller."""
-    distance = _from_median(sample)
+    is_bright = sample.sum(axis=0) > np.median(sample, axis=1).sum()
+    distance = _from_median(sample) * is_bright
     tried = (_separated(sample, distance >= np.quantile(distance, 1 - s)) for s in _SEED_SHARES)
     groups = [its for its in tried if its and (its.gap or fading) and _stands_out(sample, its)]
     return max(groups, key=lambda group: (group.gap, -group.size), default=None)
@@ -169,15 +170,14 @@ def _is_minority(out: np.ndarray) -> bool:
 def _edge(places: np.ndarray) -> tuple[float, bool]:
     """Where a group around 1 ends toward the ground around 0, and whether a gap lies between.
 
-    Without a gap, as under thin cloud, it ends where the pixels become much more common.
+    It ends in the valley between the two. Without one, as under thin cloud, it ends where the
+    pixels become much more common.
     """
     counts = np.histogram(places, np.arange(-0.5, 1.25 * _BINS + 1) / _BINS)[0]
     level = max(counts[_BINS * 3 // 4 :].mean(), counts[_BINS - 1 : _BINS + 2].mean())
-    for index in range(_BINS - 1, 0, -1):
-        if counts[index] < level / 20:
-            lower = counts[1 : index + 1]
-            emptiest = np.flatnonzero(lower == lower.min()) + 1
-            return float(emptiest[len(emptiest) // 2] / _BINS), True
-        if counts[index] > 3 * level:
-            return (index + 0.5) / _BINS, False
-    return 0.5 / _BINS, False
+    ground = int(np.flatnonzero(counts[:_BINS] > 3 * level).max(initial=0))
+    between = counts[ground + 1 : _BINS]
+    if not between.size or between.min() >= level / 4:
+        return (ground + 0.5) / _BINS, False
+    emptiest = ground + 1 + np.flatnonzero(between == between.min())
+    return float(emptiest[len(emptiest) // 2] / _BINS), bool(between.min() < level / 20)

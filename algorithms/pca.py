@@ -8,7 +8,8 @@ from typing import Any, ClassVar
 
 from ..core.methods.options.varimax import ROTATIONS
 from ..jobs.pca import pca
-from ..ui.pca_styles import index_style, style_without_outliers
+from ..ui.index_style import index_style
+from ..ui.model_styles import by_model
 from ..ui.report.pages.pca import pca_page
 from ..ui.translation import tr
 from .common import extractor, imagery, outputs, reference, reports
@@ -65,7 +66,8 @@ class _Pca(Algorithm):
             call.present("INDEX", index_style(result), imagery.title(call, tr("index")))
         title = imagery.title(call, self.LAYER)
         if result.raster and result.details.outlier_count:
-            call.present("OUTPUT", style_without_outliers(result), title)
+            # A stretch over the clouds too would leave the ground dark.
+            call.present("OUTPUT", by_model(result.model, result.component_count), title)
             result = replace(result, raster=None)
         return outputs.present(call, result, title)
 

@@ -72,9 +72,9 @@ def extract(
             log_model(model, run)
             write_model(model, outputs.model, run)
             count = model.count_to_keep(outputs.components, outputs.variance)
-            jobs = [_spec(path, its(model, count), outputs) for path, its in beside]
+            origin = origin_of(model, scene)
+            jobs = [_spec(path, its(model, count), outputs, origin) for path, its in beside]
             if outputs.raster is not None:
-                origin = origin_of(model, scene)
                 jobs.append(_spec(outputs.raster, model.transform(count), outputs, origin))
             written = _write(engine, jobs)
             raster = None if outputs.raster is None else written.pop()
@@ -92,7 +92,7 @@ def write_transform(
 
 
 def _spec(
-    path: PathLike, transform: Transform, outputs: Outputs, origin: Origin | None = None
+    path: PathLike, transform: Transform, outputs: Outputs, origin: Origin
 ) -> tuple[RasterSpec, Transform]:
     looks = transform.names, transform.dtype, transform.nodata
     return RasterSpec(path, *looks, origin, outputs.options, transform.palette), transform

@@ -1,8 +1,10 @@
 import numpy as np
+import pytest
 from qgis.core import QgsApplication, QgsProcessingModelAlgorithm
+from spoiling import noisy, textured_cube
 
 from raster_pca import api
-from rasters import read_raster
+from rasters import read_raster, write_raster
 from support import ROOT, assert_images, data
 
 
@@ -51,12 +53,13 @@ def test_segmented_pca_to_classes(load, tmp_path):
     assert len(layers["Map"].renderer().classes()) == 6
 
 
-def test_mnf_denoising(load, tmp_path):
-    cube = data("cuprite/*.bil")[0]
-    load_example(load, "denoising", tmp_path, INPUT=cube)
-    original, denoised = read_raster(cube), read_raster(tmp_path / "Denoised.tif")
-    assert np.std(denoised - original) < 0.1 * np.std(original)
-    assert np.std(np.diff(denoised, axis=2)) < np.std(np.diff(original, axis=2))
+@pytest.mark.parametrize(("given", "keep"), [({}, ""), ({"COMPONENTS": 3}, "1-3")])
+def test_mnf_denoising(load, tmp_path, given, keep):
+    path = write_raster(tmp_path / "in.tif", noisy(textured_cube(), "unequal"))
+    load_example(load, "denoising", tmp_path, INPUT=path, **given)
+    model = api.mnf(path).model if keep else None
+    api.reconstruct(path, tmp_path / "direct.tif", keep=keep, model=model)
+    assert_images(read_raster(tmp_path / "Denoised.tif"), read_raster(tmp_path / "direct.tif"))
 
 
 def test_two_products_to_a_change_map(load, tmp_path):

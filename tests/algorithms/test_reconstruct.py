@@ -3,6 +3,7 @@ import pytest
 from qgis.core import QgsProcessingException
 from scipy.linalg import fractional_matrix_power
 from sklearn.decomposition import PCA
+from spoiling import clouded, noisy, textured_cube
 
 from rasters import band_names, read_raster, write_raster
 from support import assert_images, correlated_cube, data, svd_pca
@@ -24,7 +25,7 @@ def test_all_three_rasters_agree_with_scikit_learn(run, tmp_path):
     path = data("cuprite/*.bil")[0]
     outputs = {name: tmp_path / f"{name}.tif" for name in ("OUTPUT", "DIFFERENCE", "ERROR")}
     results = run("reconstruct", INPUT=path, KEEP="1-5", REPORT=tmp_path / "r.html", **outputs)
-    cube = read_raster(path)
+    cube = read_raster(path) / 10_000  # its header's reflectance scale factor
     expected = by_sklearn(cube, 5)
     assert_images(read_raster(results["OUTPUT"]), expected, 1e-6)
     assert_images(read_raster(results["DIFFERENCE"]), cube - expected, 1e-6)
@@ -73,6 +74,22 @@ def test_an_mnf_model_denoises(run, tmp_path):
     run("mnf", INPUT=path, MODEL=tmp_path / "mnf.json")
     results = run("reconstruct", INPUT=path, MODEL=tmp_path / "mnf.json", OUTPUT=tmp_path / "o.tif")
     assert np.std(read_raster(results["OUTPUT"]) - clean) < 0.2 * np.std(noisy - clean)
+
+
+def test_the_dialogs_pass_their_options_on(run, log, tmp_path):
+    cube, cloud = clouded(noisy(textured_cube(), "white"), "opaque")
+    path = write_raster(tmp_path / "in.tif", cube)
+    dark = write_raster(tmp_path / "dark.tif", np.random.default_rng(0).normal(size=(40, 20, 20)))
+    run("mnf", INPUT=path, NOISE_RASTER=dark, MODEL=tmp_path / "mnf.json")
+    run("merge", MODELS=[tmp_path / "mnf.json"] * 2, REPORT=tmp_path / "merged.html")
+    assert "800 pixels of a dark frame" in (tmp_path / "merged.html").read_text("utf-8")
+    run("mnf", INPUT=path, NOISE="differences", MODEL=tmp_path / "classic.json")
+    assert "4,140 pairs" in str(log)
+    rasters = {"OUTPUT": tmp_path / "out.tif", "INDEX": tmp_path / "index.tif"}
+    run("standardized", INPUT=path, ROBUST=True, ROTATION="varimax", AREA_WEIGHTED=True, **rasters)
+    assert f"left {cloud.sum()} pixels" in str(log) and "same area" in str(log)
+    assert band_names(rasters["OUTPUT"])[0].startswith("RC1")
+    assert "singlebandpseudocolor" in (tmp_path / "index.qml").read_text("utf-8")
 
 
 def test_a_lone_number_is_explained_and_a_wrong_one_refused(run, log, tmp_path):

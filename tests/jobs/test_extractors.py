@@ -181,10 +181,11 @@ def test_osp_picks_the_pivots_of_qr_in_few_passes(pattern, small_blocks):
     (path,) = data(pattern)
     cube = read_raster(path)
     pivots = qr(cube.reshape(len(cube), -1), mode="r", pivoting=True)[1][:15]
-    details = osp(path, Outputs(components=15)).model.details
-    assert details["spectra"] == cube.reshape(len(cube), -1)[:, pivots].T.tolist()
-    assert cube[:, details["rows"], details["columns"]].T.tolist() == details["spectra"]
-    assert details["passes"] <= 5
+    details = osp(path, Outputs(components=15)).details
+    assert np.array_equal((details.rows, details.columns), np.divmod(pivots, cube.shape[2]))
+    unit = 1e-4 if "cuprite" in pattern else 1  # its header's reflectance scale factor
+    np.testing.assert_allclose(details.spectra, unit * cube[:, details.rows, details.columns].T)
+    assert details.passes <= 5
 
 
 def test_osp_looks_only_inside_the_area(scene, small_blocks):

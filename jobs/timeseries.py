@@ -47,7 +47,20 @@ def timeseries(
     max_gap: int | None = None,
     run: Run | None = None,
 ) -> Series:
-    """`max_gap` is the most missing dates in a row to fill; by default it follows their spacing."""
+    """Standardized PCA of one index on many dates, whose short gaps are filled first.
+
+    Parameters
+    ----------
+    imagery : a path, a list of paths or an `Imagery`, with one band per date.
+    outputs : a path for the components, or `Outputs`. None: no raster is written.
+    vector : a path for the length and direction of each pixel's (PC1, PC2).
+    max_gap : the most missing dates in a row to fill. None: it follows their spacing.
+    run : for messages, progress and cancelling.
+
+    Returns
+    -------
+    `Series`, with the `components` (their `model` and `raster`), the `vector` and the `gaps`.
+    """
     imagery, outputs = Imagery.of(imagery), Outputs.of(outputs)
     if max_gap is not None and max_gap < 0:
         raise PcaError(f"MAX_GAP is {max_gap}: give a number of dates, or 0 to fill nothing.")

@@ -156,4 +156,6 @@ def title(call: Call, what: str, name: str = "INPUT") -> str:
     shared = os.path.commonprefix(stems)
     if len(set(stems)) > 1:
         shared = re.sub(r"[\W_]*[^\W_]*$", "", shared)
-    return f"{shared} {what}".strip()
+    if shared in ("", "OUTPUT"):  # the temporary result of a step in a model
+        return what[:1].upper() + what[1:]
+    return f"{shared} {what}"

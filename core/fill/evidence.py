@@ -78,7 +78,8 @@ def ends_in_a_cliff(image: np.ndarray, flat: np.ndarray, data: np.ndarray) -> bo
             onward.append(np.abs(second - first))
     step, following = np.concatenate(off), np.concatenate(onward)
     following = following[following > 0]  # an enlarged raster repeats its pixels
-    return bool(len(following)) and np.median(step) > _CLIFF * np.median(following)
+    steep = _CLIFF if image[flat].any() else _CLIFF / 2  # a saturated cloud may be steep too
+    return bool(len(following)) and np.median(step) > steep * np.median(following)
 
 
 def adjoining(pixels: np.ndarray, fill: np.ndarray) -> np.ndarray:

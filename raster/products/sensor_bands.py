@@ -59,6 +59,8 @@ def labelled(offered: Stack, listed: str, sensor: str) -> tuple[Stack, str]:
 
 def by_names(bands: Sequence[Band], sensor: str = AUTO) -> list[Band]:
     """With the wavelengths that their names tell, each by itself or all as a set."""
+    if sensor == AUTO and _merely_counted(bands):
+        return list(bands)
     files = [list(its) for _, its in groupby(bands, lambda band: band.file)]
     repeats = Counter(filter(None, map(sensor_code, bands))).values()
     if max(repeats, default=0) > 1 and 1 < len(files) < len(bands):  # a scene in each file

@@ -22,6 +22,7 @@ _SPELLINGS = (
 # 01-02-2024 has two readings, and 15-02-2024 beside it would leave a series half dated.
 _EITHER_ORDER = re.compile(rf"(?<![a-z\d])\d\d([-_/])\d\d\1{_YEAR}(?=[-_ T.]\d\d[-_.:h]\d\d)")
 _MONTH_ONLY = rf"(?<!\d)(?<!\d{{4}}-){_ANY_YEAR}[-_.](?P<m>0[1-9]|1[0-2]){_END}(?![-_.]\d\d?{_END})"
+_FOUR_DIGITS = re.compile(r"\d{4}")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 # Not left to strptime, whose month names follow the locale.
 _MONTH_NUMBERS = {name: str(number) for number, name in enumerate(_MONTHS, 1)}
@@ -45,6 +46,8 @@ _GREGORIAN_FROM = 1583
 
 def date_in(text: str) -> str | None:
     """The first date in `text`, as YYYY-MM-DD. A month without a day is its first day."""
+    if not _FOUR_DIGITS.search(text):
+        return None
     text = _EITHER_ORDER.sub("", text)
     for patterns in (_SPELLINGS, [_MONTH_ONLY]):
         matches = [m for its in patterns for m in re.finditer(its, text, re.IGNORECASE)]

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -33,19 +34,18 @@ class Findings:
     varying: set[Place] = field(default_factory=set)  # seen to have two values that are data
     noisy: set[Place] = field(default_factory=set)  # water-vapour bands
     notes: list[str] = field(default_factory=list)
+    zero_filled: set[str | None] = field(default_factory=set)  # sensors seen to keep 0 for fill
 
     def marked(self, stack: Stack) -> Stack:
-        stored = (
-            replace(
-                band,
-                nodata=band.nodata + self.spans[band.place],
-                patterns=self.patterns[band.place],
-            )
-            if band.place in self.spans
-            else band
-            for band in stack.stored
-        )
-        return replace(stack, stored=tuple(stored))
+        return replace(stack, stored=tuple(map(self._marked, stack.stored)))
+
+    def _marked(self, band: StoredBand) -> StoredBand:
+        if band.place not in self.spans:
+            return band
+        nodata = band.nodata + self.spans[band.place]
+        if band.band.sensor in self.zero_filled and _reserves_zero(band) and band.dtype.kind == "u":
+            nodata = tuple(dict.fromkeys((*nodata, (0.0, 0.0))))
+        return replace(band, nodata=nodata, patterns=self.patterns[band.place])
 
 
 def with_nodata(stack: Stack, ranges: Sequence[Span]) -> Stack:
@@ -99,30 +99,37 @@ def _states_its_fill(file: RasterFile) -> bool:
     return "product" in file.tags and file.tags.get("quantity") != "the file's values"
 
 
+def _reserves_zero(band: StoredBand) -> bool:
+    """Landsat, Sentinel-2 and ASTER keep the count 0 for fill, unless the file names another."""
+    sensor = sensors().get(band.band.sensor or "")
+    return bool(sensor and sensor.fill == 0 and band.dtype.kind in "ui" and not band.nodata)
+
+
 def _note_fill(bands: list[StoredBand], patches: Patches, findings: Findings) -> np.ndarray:
     """Returns which values of the patches are data."""
     valid = patches.valid
     outside = [_outside_valid_range(*its) for its in zip(bands, patches.stored, valid)]
-    # Landsat, Sentinel-2 and ASTER keep the count 0 for fill, unless the file names another.
-    reserved = [
-        index
-        for index, band in enumerate(bands)
-        if band.band.sensor
-        and sensors()[band.band.sensor].fill == 0
-        and band.dtype.kind in "ui"
-        and not band.nodata
-    ]
+    reserved = [index for index, band in enumerate(bands) if _reserves_zero(band)]
     fill = find_fill(patches.stored, valid, patches.whole, reserved)
+    if 0 in fill.seen:
+        findings.zero_filled |= {bands[i].band.sensor for i in reserved if 0 in fill.values[i]}
     patterns = [
         FillPattern({bands[i].place: value for i, value in its.items()}, [bands[i] for i in its])
         for its in fill.patterns
     ]
     for band, beyond, values in zip(bands, outside, fill.values):
-        spans = (span for value in sorted(values) for span in spans_of_value(value, band.dtype))
+        if band.dtype.kind == "u":  # the largest Int16 lies in the midst of UInt16's counts
+            values = values - ({2**15 - 1} - set(fill.seen))
+        spans = (its for its in _spans(frozenset(values), band.dtype) if its not in band.nodata)
         findings.spans[band.place] = (*beyond, *spans)
         findings.patterns[band.place] = tuple(its for its in patterns if band.place in its.values)
     findings.notes += _notes(bands, fill, any(outside))
     return fill.valid
+
+
+@lru_cache
+def _spans(values: frozenset[float], dtype: np.dtype) -> tuple[Span, ...]:
+    return tuple(span for value in sorted(values) for span in spans_of_value(value, dtype))
 
 
 def _outside_valid_range(

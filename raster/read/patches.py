@@ -18,6 +18,7 @@ _SAMPLE_VALUES = 1 << 20
 _FEWEST_PIXELS = 1 << 12
 _DECODED_SHARE = 0.015  # of a compressed file's blocks
 _FEWEST_PATCHES, _MOST_PATCHES = 5, 32
+_MOST_READS = 3000  # of one band's part of a patch
 _LOWEST_PATCH = 3  # rows, to see what follows an edge
 _PLASTIC = 1.324717957244746  # its powers spread any number of points evenly over a square
 
@@ -49,6 +50,7 @@ def _windows(bands: Sequence[StoredBand]) -> list[Window]:
     block = np.minimum((file.block[0], max(file.block[1], _LOWEST_PATCH)), size)
     affordable = _DECODED_SHARE * size.prod() / block.prod() if file.compressed else math.inf
     count = int(np.clip(affordable, _FEWEST_PATCHES, _MOST_PATCHES))
+    count = min(count, max(_MOST_READS // len(bands), _FEWEST_PATCHES))
     pixels = max(_SAMPLE_VALUES // len(bands), _FEWEST_PIXELS) // count
     rows = int(min(max(math.isqrt(pixels) // 2, _LOWEST_PATCH), block[1]))
     shape = np.array([min(pixels // rows, block[0]), rows])

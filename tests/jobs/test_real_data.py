@@ -15,7 +15,6 @@ LEVEL_1 = "landsat-c2/LC08_L1*/*_B[1-7].TIF"
     ("pattern", "fill"),
     [
         ("cd-taizhou/200?TM", None),
-        ("cuprite/*.bil", None),
         ("cuprite/*_aster.tif", None),
         ("cuprite/*_tm.tif", None),
         ("etm-2002-pair/*.tif", None),
@@ -37,6 +36,11 @@ def test_agrees_with_svd(tmp_path, pattern, fill):
     assert_images(read_raster(tmp_path / "pc.tif")[:3], svd_pca(cube)[2][:3])
 
 
+def test_cuprite_is_divided_by_its_reflectance_scale_factor():
+    (path,) = data("cuprite/*.bil")
+    assert_eigenvalues(pca(path).model, read_raster(path) / 10000)
+
+
 def test_enmap_keeps_its_pixels_and_its_true_zeros():
     path = data("enmap-potsdam/enmap*.tif")[0]
     model = pca(path).model
@@ -50,10 +54,10 @@ def test_a_rotated_cube_with_bad_bands_and_more_bands_than_pixels(tmp_path):
     path = data("formats/ang*.img")[0]
     source = gdal.Open(path)
     good = np.array(source.GetMetadata("ENVI")["bbl"].strip("{}").split(","), float) > 0
-    cube = read_raster(path)[good]
+    cube = read_raster(path)[good, :4]  # the other rows are fill
     model = pca(path, tmp_path / "pc.tif").model
     assert_eigenvalues(model, cube[np.ptp(cube, axis=(1, 2)) > 0])
-    assert model.eigenvalues.min() >= 0 and np.isfinite(read_raster(tmp_path / "pc.tif")).all()
+    assert model.eigenvalues.min() >= 0 and np.isfinite(read_raster(tmp_path / "pc.tif")[:, :4]).all()
     assert gdal.Open(str(tmp_path / "pc.tif")).GetGeoTransform() == source.GetGeoTransform()
 
 

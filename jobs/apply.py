@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,10 +10,12 @@ import numpy as np
 from ..core.bands.band import listing
 from ..core.errors import PcaError
 from ..core.fill.evidence import MANY, is_code
+from ..core.methods.series import fill_gaps, longest_filled_gap
 from ..core.model.contract import FittedModel, Transform
 from ..core.model.linear import Model
 from ..core.model.same_quantity import check_same_quantity
 from ..core.statistics.moments import Moments
+from ..core.statistics.pixels import Pixels
 from ..raster.engine.engine import Engine
 from ..raster.engine.run import Run
 from ..raster.engine.screening import lifeless_bands
@@ -20,6 +23,7 @@ from ..raster.read.imagery import Imagery, ImageryLike
 from ..raster.read.pairing import model_bands
 from ..raster.read.scene import Scene
 from ..raster.read.stack import Stack
+from ..raster.read.timeline import times_of
 from ..raster.write.writer import WrittenRaster
 from .common.extract import write_transform
 from .common.logs import log_scene
@@ -76,8 +80,13 @@ def apply(
         transform = model.transform(outputs.components, outputs.variance)
         scene = scene_for_model(Imagery.of(imagery), model, run)
         log_scene(scene, run)
-        with Engine(scene, run, reread=True) as engine:
-            check_quantity(engine, model, allow_unlike)
+        longest = longest_filled_gap(model) if isinstance(model, Model) else None
+        mend = _gap_filler(scene, longest) if longest else None
+        if mend:
+            compute = transform.compute
+            transform = replace(transform, compute=lambda its, shape: compute(mend(its), shape))
+        with Engine(scene, run, reread=True, gaps=bool(mend)) as engine:
+            check_quantity(engine, model, allow_unlike, mend)
             run.stages(write=1)("write")
             return Applied(model, transform, write_transform(engine, model, transform, outputs))
 
@@ -98,14 +107,25 @@ def scene_for_model(imagery: Imagery, model: FittedModel, run: Run) -> Scene:
     return scene
 
 
-def check_quantity(engine: Engine, model: FittedModel, allow_unlike: bool = False) -> None:
+def _gap_filler(scene: Scene, longest: int) -> Callable[[Pixels], Pixels]:
+    """A series is filled as the one that its model was fitted to."""
+    times = times_of(scene.bands)
+    return lambda pixels: fill_gaps(pixels, times, longest)[0]
+
+
+def check_quantity(
+    engine: Engine,
+    model: FittedModel,
+    allow_unlike: bool = False,
+    prepare: Callable[[Pixels], Pixels] | None = None,
+) -> None:
     """Compare a few blocks from all over the scene with the model, before anything is written."""
-    windows = engine.region_windows
+    prepare, windows = prepare or model.prepared, engine.region_windows
     stride = len(windows) // _UNIT_CHECK_WINDOWS + 1
     seen = Moments.empty(len(model.bands))
     for start in sorted(range(stride), key=lambda start: abs(start - stride // 2)):
         for part in engine.fold(
-            lambda block: model.prepared(block.pixels).moments(), windows[start::stride]
+            lambda block: prepare(block.pixels).moments(), windows[start::stride]
         ):
             seen = seen.merge(part)
         if seen.count:

@@ -18,7 +18,7 @@ from ..raster.engine.run import Run
 from ..raster.engine.screening import open_scene
 from ..raster.engine.survey import survey
 from ..raster.read.imagery import Imagery, ImageryLike
-from ..raster.read.timeline import days_of, in_time_order
+from ..raster.read.timeline import days_of, in_time_order, times_of
 from ..raster.write.origin import Origin, origin_of
 from ..raster.write.staging import PathLike
 from ..raster.write.writer import RasterSpec, WrittenRaster
@@ -70,7 +70,7 @@ def timeseries(
         check_keep(outputs.components, outputs.variance, len(scene.bands))
         log_scene(scene, run)
         days = days_of(scene.bands)
-        times = np.arange(len(scene.bands), dtype="float64") if days is None else days
+        times = times_of(scene.bands)
         longest = short_gap(days) if max_gap is None else max_gap
         writes = outputs.raster is not None or vector is not None
         with Engine(scene, run, reread=writes, gaps=True) as engine:

@@ -110,4 +110,4 @@ def _is_fill(
     if any(lies_apart(*pair, count) for pair in pairs):
         return True
     cliffs = [ends_in_a_cliff(stored[band], place, where) for band, where in judged.items()]
-    return count >= MANY and 2 * sum(cliffs) >= len(cliffs)
+    return count >= MANY and sum(cliffs) >= (len(cliffs) / 2 if any(pattern.values()) else 1)

@@ -19,6 +19,7 @@ from ...raster.read.pairing import codes_are_doubtful
 from ...raster.read.scene import Scene, dropped_notes
 from ...raster.read.source import SourceLike
 from ...raster.read.stack import Stack
+from .same_sensor import check_same_sensor
 
 _BY_HAND = "list the bands to compare, in the same order, in BANDS and AFTER_BANDS"
 
@@ -47,6 +48,8 @@ def open_pair(before: Imagery, after: Imagery, run: Run) -> Scene:
     stack = replace(whole.select(order), dropped=whole.without(left_out).dropped)
 
     scene = screened(stack, before, offered, run, partial(_whole_pairs, stack))
+    if not after.bands.strip():
+        check_same_sensor(scene, run)
     half = len(scene.bands) // 2
     names = [f"{one.name} = {other.name}" for one, other in zip(scene.bands, scene.bands[half:])]
     note = f"Bands paired by {rule} (before = after): {listing(names, 13)}."

@@ -39,3 +39,10 @@ def days_of(bands: Sequence[Band]) -> np.ndarray | None:
     if not all(dates) or len(set(dates)) < 2:
         return None
     return np.array([date.fromisoformat(text).toordinal() for text in dates], "float64")
+
+
+def times_of(bands: Sequence[Band]) -> np.ndarray:
+    """Their days or, if they have none that rise, even steps."""
+    days = days_of(bands)
+    rising = days is not None and (np.diff(days) >= 0).all()
+    return np.asarray(days if rising else range(len(bands)), "float64")

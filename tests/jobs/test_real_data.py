@@ -57,7 +57,9 @@ def test_a_rotated_cube_with_bad_bands_and_more_bands_than_pixels(tmp_path):
     cube = read_raster(path)[good, :4]  # the other rows are fill
     model = pca(path, tmp_path / "pc.tif").model
     assert_eigenvalues(model, cube[np.ptp(cube, axis=(1, 2)) > 0])
-    assert model.eigenvalues.min() >= 0 and np.isfinite(read_raster(tmp_path / "pc.tif")[:, :4]).all()
+    assert (
+        model.eigenvalues.min() >= 0 and np.isfinite(read_raster(tmp_path / "pc.tif")[:, :4]).all()
+    )
     assert gdal.Open(str(tmp_path / "pc.tif")).GetGeoTransform() == source.GetGeoTransform()
 
 

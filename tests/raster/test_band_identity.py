@@ -69,6 +69,19 @@ def test_an_unknown_sensor_stops_the_run_until_it_is_named(named, tmp_path):
     apply(Imagery(after, sensor="Landsat TM/ETM+"), model, tmp_path / "out.tif", allow_unlike=True)
 
 
+def test_two_sensors_with_the_very_same_names_are_told_by_their_pixels(tmp_path):
+    scene = read_raster(*data("s2-rstoolbox/sen2.tif"))
+    thermal, names = scene[10, ::-1], [f"B{number}" for number in range(1, 8)]
+    tm = write_raster(
+        tmp_path / "a.tif", [*scene[[1, 2, 3, 8, 10]], thermal, scene[11]], names=names
+    )
+    oli = write_raster(tmp_path / "b.tif", scene[[0, 1, 2, 3, 8, 10, 11]], names=names)
+    for pair in ((tm, oli), (oli, tm)):
+        with pytest.raises(PcaError, match="pixels suggest"):
+            paired(*pair)
+    assert paired(tm, tm) == paired(oli, oli) == " ".join(names)
+
+
 def test_every_stack_heeds_sensor(tmp_path):
     cube = correlated_cube(6)
     path = write_raster(tmp_path / "a.tif", cube)
@@ -107,13 +120,14 @@ def test_position_does_not_overrule_numbers_in_names():
 @pytest.mark.parametrize("bands", ["", "1-2,4-6"])
 def test_a_series_model_pairs_dates_in_date_order(tmp_path, bands):
     cube = correlated_cube(6)
+    cube[3, :5] = np.nan  # a gap, which both runs fill
 
     def year(number, day):
         names = [f"ndvi_{number}-{month:02d}-{day}.tif" for month in range(1, 7)]
         return [write_raster(tmp_path / name, image) for name, image in zip(names, cube)]
 
     fit = timeseries(Imagery(year(2019, 15)[::-1], bands), tmp_path / "a.tif")
-    later = year(2020, 13)
+    later = year(2021, 13)
     apply(later[3:] + later[:3], fit.components.model, tmp_path / "b.tif")
     assert_images(read_raster(tmp_path / "b.tif"), read_raster(tmp_path / "a.tif"))
 

@@ -43,7 +43,7 @@ def _suspects(values: np.ndarray, known: Collection[float]) -> Iterator[_Suspect
         return value != 0 and (count >= MANY or is_code(value) or value in known)
 
     ends = (values.min(), values.max()) if len(values) else ()
-    if not any(may_be_fill(float(end), np.count_nonzero(values == end)) for end in ends):
+    if not any(may_be_fill(float(end), int(np.count_nonzero(values == end))) for end in ends):
         return
     distinct, counts = np.unique(values, return_counts=True)
     for levels, its_counts in ((distinct, counts), (distinct[::-1], counts[::-1])):

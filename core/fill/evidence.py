@@ -55,7 +55,7 @@ def lies_apart(value: float, data: np.ndarray, count: int = 0) -> bool:
         if strays >= MANY and gap(value, data, strays) > width / 8:
             near, farther = np.partition(distances, [strays, 3 * strays])[[strays, 3 * strays]]
             following = distances[distances > near].min(initial=np.inf)
-            if near > _CLIFF * (max(farther, following) - near):
+            if near > max(_CLIFF * (farther - near), 2 * (following - near)):
                 return True
     return False
 

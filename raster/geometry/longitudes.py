@@ -46,7 +46,7 @@ def _poles_within(grid: Grid, window: Window, geographic: Grid) -> list[float]:
     poles = geographic.from_map(np.array([(0, 90), (0, -90)], float), wrap=False)
     places = geographic.to_pixels_of(grid, poles)
     inside = ((places >= window[:2]) & (places <= (window.right, window.bottom))).all(axis=1)
-    return [latitude for latitude, its in zip((90.0, -90.0), inside) if its]
+    return np.array([90.0, -90.0])[inside].tolist()
 
 
 def within_180(grid: Grid) -> list[Grid]:

@@ -6,7 +6,6 @@ import math
 import os
 import re
 from collections.abc import Iterator, Mapping
-from html import unescape
 
 import numpy as np
 from osgeo import gdal
@@ -16,6 +15,7 @@ from ...core.bands.wavelengths import UNIT, nm_per_unit, unit_in, wavelength_in
 from ..credentials import without_secrets
 from ..products.sensors import band_of_file, sensors
 from .dates import date_in, netcdf_date
+from .formats.vrt import band_sources
 
 ALPHA = "an alpha band, used as a mask (list it in BANDS if it is data)"
 
@@ -134,16 +134,10 @@ def _is_opacity(band: gdal.Band) -> bool:
 
 def _stacked_files(dataset: gdal.Dataset) -> list[str]:
     """The name of each band's file, if this is a VRT that stacks one file per band."""
-    if dataset.GetDriver().ShortName != "VRT" or dataset.RasterCount < 2:
+    files = [list(map(file_name, paths)) for paths in band_sources(dataset)]
+    if len(files) < 2 or any(len(set(map(_code_of, its))) != 1 for its in files):
         return []
-    names = []
-    for index in range(dataset.RasterCount):
-        sources = _items(dataset.GetRasterBand(index + 1), "vrt_sources").values()
-        paths = re.findall(r"<SourceFilename[^>]*>([^<]+)<", "".join(sources))
-        its = [file_name(unescape(path)) for path in paths]
-        if not its or (len(its) > 1 and len({_code_of(name) for name in its}) > 1):
-            return []
-        names.append(its[0])
+    names = [its[0] for its in files]
     return names if len(set(names)) == len(names) else []
 
 

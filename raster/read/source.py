@@ -17,8 +17,9 @@ from ...core.errors import PcaError
 from ..credentials import without_secrets
 from ..gdal_calls import gdal_errors, open_raster
 from ..geometry.grid import Grid
-from .axes import check_not_side_on
-from .envi import by_header_alone, check_not_truncated
+from .formats.axes import check_not_side_on
+from .formats.envi import by_header_alone
+from .formats.vrt import decoded_block, files_read
 from .metadata import (
     ALPHA,
     counts_per_unit,
@@ -32,7 +33,6 @@ from .metadata import (
 Place = tuple[str, int]  # a file's path, and a band's number in it
 
 ENOUGH_WITNESSES = 8  # no surface looks like fill in this many bands
-_DEEPEST_VRT = 8
 _LARGE_VALUES = 4 << 20
 _PRODUCT = re.compile(r"(_MTL\.\w+|\.tar|\.tar\.gz|\.zip)$", re.IGNORECASE)
 _READ_AS_STORED = ("GTiff", "ENVI", "EHdr", "HFA", "MEM", "BMP")
@@ -183,7 +183,7 @@ def _open_image(path: str) -> tuple[str, gdal.Dataset]:
 def _raster_file(path: str, dataset: gdal.Dataset, source: Source) -> RasterFile:
     driver = dataset.GetDriver().ShortName
     structure = dataset.GetMetadata("IMAGE_STRUCTURE") or {}
-    parts = _files_read(dataset)
+    parts = files_read(dataset)
     grid = Grid.of(dataset)
     compressed = "COMPRESSION" in structure or driver not in _READ_AS_STORED
     return RasterFile(
@@ -191,41 +191,12 @@ def _raster_file(path: str, dataset: gdal.Dataset, source: Source) -> RasterFile
         name=file_name(path),
         grid=replace(grid, crs=source.crs or grid.crs),
         band_count=dataset.RasterCount,
-        block=_decoded_block(dataset),
+        block=decoded_block(dataset),
         compressed=compressed or path.startswith("/vsi"),
         pixel_interleaved=structure.get("INTERLEAVE") == "PIXEL",
         parts=tuple(parts),
         tags=dataset.GetMetadata() or {},
     )
-
-
-def _files_read(dataset: gdal.Dataset, depth: int = 0) -> list[str]:
-    """Also the headers and sources of a VRT's sources, which GDAL does not list."""
-    files = list(dataset.GetFileList() or [])
-    if dataset.GetDriver().ShortName == "ENVI":
-        check_not_truncated(dataset, files[0])
-    sources = files[1:] if dataset.GetDriver().ShortName == "VRT" and depth < _DEEPEST_VRT else []
-    nested = [path for path in sources if _driver_of(path) in ("VRT", "ENVI")]
-    return files + [part for path in nested for part in _files_read(open_raster(path), depth + 1)]
-
-
-def _driver_of(path: str) -> str:
-    driver = not path.lower().endswith((".ovr", ".msk")) and gdal.IdentifyDriver(path)
-    return driver.ShortName if driver else ""
-
-
-def _decoded_block(dataset: gdal.Dataset) -> tuple[int, int]:
-    """A VRT's own block size is arbitrary: what costs time is decoding its sources' blocks."""
-    stated = re.fullmatch(r"([1-9]\d*) ([1-9]\d*)", dataset.GetMetadataItem("block") or "")
-    if stated and dataset.GetDriver().ShortName == "VRT":  # by pca:stack
-        return int(stated[1]), int(stated[2])
-    sources = (dataset.GetFileList() or [])[1:] if dataset.GetDriver().ShortName == "VRT" else []
-    first = next((path for path in sources if _driver_of(path)), None)
-    decoded = open_raster(first) if first else dataset
-    if not decoded.RasterCount:
-        decoded = dataset
-    columns, rows = decoded.GetRasterBand(1).GetBlockSize()
-    return dataset.RasterXSize if columns >= decoded.RasterXSize else columns, rows
 
 
 def _stored_band(

@@ -1,5 +1,6 @@
 """Which band is which: sensors, names, dates, headers and axes."""
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st

@@ -7,7 +7,7 @@ import re
 import numpy as np
 from osgeo import gdal
 
-from ...core.errors import PcaError
+from ....core.errors import PcaError
 
 _ARRAY_DRIVERS = ("HDF5Image", "HDF4Image", "netCDF")
 _SPATIAL_AXIS = re.compile(r"y|x|lat.*|lon.*|rows?|col(umn)?s?|lines?|(down|along|cross)_?track")

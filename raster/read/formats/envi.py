@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from osgeo import gdal
 
-from ...core.errors import PcaError
-from ..gdal_calls import open_raster, thread_option
+from ....core.errors import PcaError
+from ...gdal_calls import open_raster, thread_option
 
 
 def by_header_alone(path: str, dataset: gdal.Dataset) -> gdal.Dataset | None:

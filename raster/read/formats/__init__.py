@@ -1,0 +1,1 @@
+"""What single file formats need beyond GDAL's own reading."""

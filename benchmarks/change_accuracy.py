@@ -183,7 +183,12 @@ def guided(folder: Path) -> Iterator[list[str]]:
     pairs = labelled_pairs(folder)
     north = np.indices(pairs[0].truth.shape)[0] < 240
     replaced = np.where(north, pairs[0].after[:, ::-1, ::-1], pairs[0].after)
-    for pair in [*pairs, pairs[0].varied("60 % replaced", replaced, north)]:
+    water = pairs[0].after[:, pairs[0].after[3] < 28].mean(axis=1)[:, None, None]
+    flooded = np.where(
+        north, water + np.random.default_rng(0).normal(size=replaced.shape), replaced
+    )
+    spoiled = ("60 % flooded", flooded), ("60 % replaced by other ground", replaced)
+    for pair in [*pairs, *(pairs[0].varied(*its, north) for its in spoiled)]:
         unguided = mapped(pair)[1]
         for name, classes, count in (
             ("stable", [0], 5),

@@ -125,7 +125,7 @@ class ChangeMask:
                 confusion[:] += truth.counts(window, image + np.uint8(1), 2)
 
         raster = write_image(self._engine, compute, spec, assess, self._magnitudes)
-        pixels, areas = np.sum([parts[its] for its in self._engine.tiling.windows], axis=0).T
+        pixels, areas = np.array([parts[its] for its in self._engine.tiling.windows]).sum(axis=0).T
         return raster, Tally(*map(int, pixels)), Tally(*areas.tolist()), confusion
 
     def _above(self, window: Window, magnitudes: Pixels) -> np.ndarray:

@@ -91,7 +91,7 @@ class ChangeResult:
         if self.area.percent > _SUSPICIOUS_PERCENT:
             warnings.append(
                 "So much is flagged that the dates may differ in season or cloud. Leave clouds out "
-                "with MASK. If more than half of the ground has changed, give STABLE."
+                "with MASK. If more than half of the ground has changed, give STABLE and SAMPLES."
             )
         if not (self.fit.no_change.converged and self.fit.by_band.converged):
             warnings.append(
@@ -105,4 +105,9 @@ class ChangeResult:
             )
         if self.truth_name and not self.assessment:
             warnings.append(unscored(self.truth_name))
+        if self.assessment and not self.assessment.agreement.counts.any(axis=1).all():
+            warnings.append(
+                f"{self.truth_name} labels only one of change and no change on the map, so kappa "
+                "and the area estimates mean nothing. In a raster, check that 0 is not nodata."
+            )
         return warnings

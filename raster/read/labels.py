@@ -102,7 +102,9 @@ class LabelledFeatures:
         self.name = os.path.basename(area.path) or area.parameter
         self.paths = (area.path,)
         field_parameter = f"{area.parameter}_FIELD"
-        groups = area.by_label(field, field_parameter) if area.polygons else {}
+        if not area.polygons:
+            raise PcaError(f"{area.parameter} has no polygons or points: choose a layer that has.")
+        groups = area.by_label(field, field_parameter)
         if not 0 < len(groups) <= MOST_LABELS:
             raise PcaError(
                 f"{area.parameter} has {len(groups)} different labels: give features with 1 to "

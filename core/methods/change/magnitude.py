@@ -16,7 +16,7 @@ _LEAST_THRESHOLD = 1.25  # with many bands, chi-square is narrower than any real
 _NOISE_ABOVE_SMOOTHED, _NOISE_ABOVE = 0.05, 0.001
 _FLANK = (0.025, 0.25)  # shares of the pixels
 _FENCE = 3  # times the step from the median to the upper quartile
-_KAPPA_STEP, _THRESHOLD_STEP = 0.02, 0.1  # what makes a threshold clearly better, or far off
+_KAPPA_STEP, _THRESHOLD_STEP = 0.04, 0.1  # what makes a threshold clearly better, or far off
 
 
 def smoothed(magnitude: np.ndarray) -> np.ndarray:

@@ -82,7 +82,7 @@ def components(
             show_image(thumbnail, image, label, "RdBu_r", (-reach, reach))
             axis.signed(by_band, its, numbers=len(pairs) <= 7)
             by_band.set(ylim=(-1.25, 1.25), yticks=[-1, 0, 1] * (label == labels[0]))
-            axis.label(by_band, 44)
+            axis.label(by_band, 32)
         panels[1, 0].set_ylabel("Correlation with rise")
 
     caption = (

@@ -94,7 +94,7 @@ class Crosta(Algorithm):
             call.present("OUTPUT", styles.grey(result.raster), title)
         if result.guided:
             title = imagery.title(call, tr("{} guided").format(target))
-            call.present("GUIDED", alteration_styles.guided(result), title)
+            call.present("GUIDED", alteration_styles.guided(), title)
         anomalies.present(call, result, target)
         reports.write(call, lambda: alteration_page(result), selection.model)
         return {"COMPONENT_USED": selection.chosen.index + 1, "NEGATED": selection.chosen.negated}

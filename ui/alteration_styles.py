@@ -10,7 +10,6 @@ from . import styles
 
 # From black to full colour. Ordinary ground stays dark, so that the anomalies stand out on it.
 COMPOSITE_DEVIATIONS = (-2.0, 3.5)
-_BLACK_DEVIATIONS = -2.0
 _ALWAYS_LABELLED_RANKS = 10
 
 
@@ -22,12 +21,9 @@ def composite(result: AlterationMap) -> str:
     )
 
 
-def guided(result: AlterationMap) -> str:
-    """Grey, and in the target's colours from its first threshold on."""
-    scored = result.findings[0]
-    greys = zip((_BLACK_DEVIATIONS, 0.75 * scored.thresholds[0]), ("#000000", "#b4b4b4"))
-    stops = [*greys, *zip(scored.thresholds, shades(scored.target))]
-    return styles.ramp([styles.Entry(value, f"{value:g} SD", colour) for value, colour in stops])
+def guided() -> str:
+    """In grey: in colour, high scores off the licence or under plants would pass for anomalies."""
+    return styles.stretched([styles.Channel(1, *COMPOSITE_DEVIATIONS)])
 
 
 def anomalies(result: AlterationMap) -> str:

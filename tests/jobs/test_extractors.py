@@ -182,9 +182,10 @@ def test_osp_picks_the_pivots_of_qr_in_few_passes(pattern, small_blocks):
     cube = read_raster(path)
     pivots = qr(cube.reshape(len(cube), -1), mode="r", pivoting=True)[1][:15]
     details = osp(path, Outputs(components=15)).details
-    assert np.array_equal((details.rows, details.columns), np.divmod(pivots, cube.shape[2]))
+    picked = cube[:, details.rows, details.columns]
+    np.testing.assert_array_equal(picked, cube.reshape(len(cube), -1)[:, pivots])
     unit = 1e-4 if "cuprite" in pattern else 1  # its header's reflectance scale factor
-    np.testing.assert_allclose(details.spectra, unit * cube[:, details.rows, details.columns].T)
+    np.testing.assert_allclose(details.spectra, unit * picked.T)
     assert details.passes <= 5
 
 

@@ -48,6 +48,8 @@ def fill_patterns(
     for pattern, place in zip(candidates, places):
         if (place.any() or not whole) and _is_fill(pattern, place, stored, valid, data, len(bands)):
             found.append(pattern)
+    if not found and places[0].any() and len(candidates) > 1:  # the others were ground, then
+        found = [zeros] * _is_fill(zeros, places[0], stored, valid, ~places[0], len(bands))
     return found
 
 
@@ -95,7 +97,9 @@ def _is_fill(
     if fewest < MANY:
         return False
     if len(pattern) < band_count:  # water may be 0 in many bands, but then it is also nearly 0
-        return any(lies_apart(*pair) for pair in pairs)
+        elsewhere = max(np.count_nonzero(rest == 0) for _, rest in pairs)
+        beyond = sum(lies_apart(*pair) for pair in pairs)
+        return _STANDS_OUT * elsewhere <= count and 2 * beyond >= len(pairs)
     if not any(pattern.values()):
         # Reflectance may dip below 0, whereas an index has its zeros in the midst of its values.
         central = [low < 0 < high for low, high in (quantiles(rest, 0.1, 0.9) for _, rest in pairs)]
@@ -107,7 +111,10 @@ def _is_fill(
         one_number = len(set(pattern.values())) == 1  # lossy compression overshoots it
         if any(gap(*pair, min(count // 10, fewest // 100) * one_number) < 0 for pair in pairs):
             return False
-    if any(lies_apart(*pair, count) for pair in pairs):
+    apart = [lies_apart(*pair, count) for pair in pairs]
+    if len(set(pattern.values())) > 1:  # it may be the darkest or brightest of real ground
+        return all(apart) or (any(apart) and max(pattern.values()) <= 0)
+    if any(apart):
         return True
     cliffs = [ends_in_a_cliff(stored[band], place, where) for band, where in judged.items()]
-    return count >= MANY and sum(cliffs) >= (len(cliffs) / 2 if any(pattern.values()) else 1)
+    return bool(count >= MANY and sum(cliffs) >= (len(cliffs) / 2 if any(pattern.values()) else 1))

@@ -4,14 +4,12 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-import numpy as np
-
 from ...core.methods.series import fill_gaps, longest_filled_gap
 from ...core.model.contract import FittedModel
 from ...core.model.linear import Model
 from ...core.statistics.pixels import Pixels
 from .scene import Scene
-from .timeline import days_of
+from .timeline import times_of
 
 
 class AsFitted:
@@ -21,8 +19,7 @@ class AsFitted:
         self._model = model
         self._longest_gap = longest_filled_gap(model) or 0
         self.gaps = self._longest_gap > 0  # whether pixels must be read with their gaps
-        days = days_of(scene.bands) if self.gaps else None
-        self._times = np.arange(float(len(scene.bands))) if days is None else days
+        self._times = times_of(scene.bands)
         bands = (whole or model).bands
         self._rows = slice(None) if bands == model.bands else list(map(bands.index, model.bands))
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from ...core.bands.band import listing
 from ...core.bands.validity import Span, just_beyond, spans_of, spans_of_value
-from ...core.bands.water_vapour import noisy_bands
+from ...core.bands.water_vapour import is_absorbed, noisy_bands
 from ...core.fill.evidence import MANY
 from ...core.fill.patterns import spread_over
 from ...core.fill.search import Fill, find_fill, varies
@@ -21,7 +21,7 @@ from ..engine.spool import Spool
 from ..products.sensors import sensors
 from .files import OpenFiles
 from .patches import Patches, read_patches
-from .source import ENOUGH_WITNESSES, FillPattern, Place, RasterFile, StoredBand
+from .source import WITNESSES, FillPattern, Place, RasterFile, StoredBand
 from .stack import Stack
 
 _MOST_OPEN_FILES = 64
@@ -60,9 +60,11 @@ def examine(stack: Stack, offered: Stack, fill: bool, spool: Spool | None = None
     """Look at the bands of `stack`, which were chosen from `offered`; for `fill` only if asked."""
     findings = Findings()
     with closing(OpenFiles(_MOST_OPEN_FILES, spool)) as files:
-        for bands in _rasters(stack, offered):
-            patches = read_patches(bands, files)
+        for bands in _rasters(stack):
             search = fill and not all(_states_its_fill(band.file) for band in bands)
+            wet = any(is_absorbed(band.band.wavelength_nm) for band in bands)
+            bands = [*bands, *_witnesses(bands, offered)] if search else bands
+            patches = read_patches(bands, files, glance=not (search or wet))
             valid = _note_fill(bands, patches, findings) if search else patches.valid
             stored, valid = (its.reshape(len(bands), -1) for its in (patches.stored, valid))
             alive = [varies(values[its]) for values, its in zip(stored, valid)]
@@ -75,23 +77,21 @@ def examine(stack: Stack, offered: Stack, fill: bool, spool: Spool | None = None
     return findings
 
 
-def _rasters(stack: Stack, offered: Stack) -> Iterator[list[StoredBand]]:
-    """Bands that would share their fill: those of one file, or single-band files on one grid.
-
-    A few chosen bands are joined by others of their file, which tell true zeros from fill.
-    """
+def _rasters(stack: Stack) -> list[list[StoredBand]]:
+    """Bands that would share their fill: those of one file, or single-band files on one grid."""
     rasters: dict[Hashable, list[StoredBand]] = defaultdict(list)
     for band in stack.stored:
         file = band.file
         rasters[band.group, file.grid, file.path if file.band_count > 1 else None].append(band)
-    for bands in rasters.values():
-        used, path = {band.place for band in bands}, bands[0].file.path
-        unused = [
-            band
-            for band in offered.stored
-            if band.file.path == path and band.place not in used and not band.unfit
-        ]
-        yield bands + spread_over(unused, max(ENOUGH_WITNESSES - len(bands), 0))
+    return list(rasters.values())
+
+
+def _witnesses(bands: Sequence[StoredBand], offered: Stack) -> list[StoredBand]:
+    """Other bands of the same file, which tell true zeros in a few chosen bands from fill."""
+    used, path = {band.place for band in bands}, bands[0].file.path
+    own = (band for band in offered.stored if band.file.path == path and not band.unfit)
+    unused = [band for band in own if band.place not in used]
+    return spread_over(unused, WITNESSES)
 
 
 def _states_its_fill(file: RasterFile) -> bool:

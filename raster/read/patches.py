@@ -30,12 +30,12 @@ class Patches:
     whole: bool
 
 
-def read_patches(bands: Sequence[StoredBand], files: OpenFiles) -> Patches:
-    """`bands` share a grid. The patches depend on their files alone."""
+def read_patches(bands: Sequence[StoredBand], files: OpenFiles, glance: bool = False) -> Patches:
+    """`bands` share a grid. The patches depend on their files alone; a `glance` takes one."""
     grid = bands[0].file.grid
     (part,) = StackReader(bands, grid, nearest=True).parts
-    whole = grid.whole.size * len(bands) <= WHOLE_VALUES
-    windows = [grid.whole] if whole else _windows(bands)
+    whole = not glance and grid.whole.size * len(bands) <= WHOLE_VALUES
+    windows = [grid.whole] if whole else _windows(bands, glance)
     stored = np.empty((len(bands), len(windows), *windows[0].shape), part.dtype)
     valid = np.empty(stored.shape, bool)
     for index, window in enumerate(windows):
@@ -43,7 +43,7 @@ def read_patches(bands: Sequence[StoredBand], files: OpenFiles) -> Patches:
     return Patches(stored, valid, whole)
 
 
-def _windows(bands: Sequence[StoredBand]) -> list[Window]:
+def _windows(bands: Sequence[StoredBand], glance: bool) -> list[Window]:
     """The middle, the corners, and then others. Each lies within one of the file's blocks."""
     file = bands[0].file
     size = np.array([file.grid.width, file.grid.height])
@@ -56,7 +56,7 @@ def _windows(bands: Sequence[StoredBand]) -> list[Window]:
     shape = np.array([min(pixels // rows, block[0]), rows])
     steps = np.arange(1, count - _FEWEST_PATCHES + 1)[:, None] / [_PLASTIC, _PLASTIC**2]
     shares = np.vstack([[(0.5, 0.5), (0, 0), (1, 0), (0, 1), (1, 1)], (0.5 + steps) % 1])
-    corners = (shares * (size - shape)).astype(int)
+    corners = (shares[: 1 if glance else None] * (size - shape)).astype(int)
     corners -= np.maximum(corners % block + shape - block, 0)
     return [Window(*corner, *shape.tolist()) for corner in sorted(corners.tolist(), key=_by_row)]
 

@@ -17,7 +17,7 @@ from ..geometry.alignment import Placement
 from ..geometry.grid import Grid, Window
 from ..geometry.resample import resampled
 from .files import OpenFiles
-from .source import ENOUGH_WITNESSES, RasterFile, StoredBand
+from .source import WITNESSES, RasterFile, StoredBand
 
 # From this many bands on, pixel-interleaved values are faster to use as they lie on disk.
 _MANY_BANDS = 16
@@ -175,7 +175,7 @@ def _invalid(
         if fill.any():
             used = {part.bands[row].place for row in marked}
             unused = [band for band in pattern.bands if band.place not in used]
-            others = spread_over(unused, max(ENOUGH_WITNESSES - len(marked), 0))
+            others = spread_over(unused, WITNESSES)
             if others:
                 theirs = {row: pattern.values[band.place] for row, band in enumerate(others)}
                 fill &= matching(theirs, _read(files, replace(part, bands=others), window))

@@ -32,7 +32,7 @@ from .metadata import (
 
 Place = tuple[str, int]  # a file's path, and a band's number in it
 
-ENOUGH_WITNESSES = 8  # no surface looks like fill in this many bands
+WITNESSES = 4  # unused bands, since water may be 0 in all of the infrared but not in the rest
 _LARGE_VALUES = 4 << 20
 _PRODUCT = re.compile(r"(_MTL\.\w+|\.tar|\.tar\.gz|\.zip)$", re.IGNORECASE)
 _READ_AS_STORED = ("GTiff", "ENVI", "EHdr", "HFA", "MEM", "BMP")

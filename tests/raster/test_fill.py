@@ -162,6 +162,11 @@ def test_water_that_is_zero_in_the_infrared_is_data(july):
     assert (kept(cube) == ~COLLAR).all()
 
 
+@pytest.mark.parametrize("bands", ["2000-2400nm", "900-2400nm", "20,50,100,150,180,210"])
+def test_a_real_lake_that_is_zero_in_the_infrared_is_data(bands):
+    assert pca(Imagery(data("enmap-potsdam/enmap*.tif"), bands)).model.moments.count == 64 * 64
+
+
 def test_classes_and_masks_among_the_bands_are_data(july):
     july[0], july[1] = 255 * (july[0] > 90), np.where(COLLAR, 200, july[1] // 64)
     assert kept(july).all()

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import math
 import threading
-from itertools import product
-from typing import Literal
 
 import numpy as np
 
+from ...core.errors import PcaError
+from ..engine.windows import Tiling
 from ..geometry.grid import Window
 from .cubes import pieces
 from .download import Request
@@ -16,6 +16,7 @@ from .hdf5 import Array
 
 TILE = (128, 128)
 _PIXELS_AT_ONCE = 256  # their spectra are turned into bands within the processor's cache
+_WIDEST_GAP = 16  # pixels that are read unwanted, to save a call
 
 
 class Swath:
@@ -33,31 +34,41 @@ class Swath:
             return None
         with self._finding:
             self._place = self._place or self._array.plain_place() or self._unpack()
-        count = self._array.shape[2]
-        spectra = np.asarray(self._mapped(*self._place)).reshape(-1, count)
-        values = np.empty((count, window.size), spectra.dtype)
+        spectra, places = self._spectra(wanted, *self._place)
+        values = np.empty((spectra.shape[1], window.size), spectra.dtype)
         for start in range(0, window.size, _PIXELS_AT_ONCE):
             part = slice(start, start + _PIXELS_AT_ONCE)
-            taken = spectra[wanted[part]]
-            taken[wanted[part] < 0] = self._fill
-            values[:, part] = taken.T
-        return values.reshape(count, *window.shape)
+            values[:, part] = spectra[places[part]].T
+        return values.reshape(-1, *window.shape)
+
+    def _spectra(self, wanted: np.ndarray, path: str, offset: int) -> tuple[np.ndarray, np.ndarray]:
+        """Spectra as (n, bands), read in runs of near neighbours, and each wanted pixel's row."""
+        seen = wanted >= 0
+        pixels = np.unique(wanted[seen])
+        breaks = np.flatnonzero(np.diff(pixels) > _WIDEST_GAP)
+        firsts, lasts = pixels[np.r_[0, breaks + 1]], pixels[np.r_[breaks, -1]]
+        starts = np.r_[0, np.cumsum(lasts - firsts + 1)]
+        spectra = np.empty((starts[-1] + 1, self._array.shape[2]), self._array.dtype)
+        spectra[-1] = self._fill
+        with open(path, "rb", buffering=0) as file:
+            for first, start, stop in zip(firsts.tolist(), starts, starts[1:]):
+                file.seek(offset + first * spectra[0].nbytes)
+                if file.readinto(spectra[start:stop].data) < spectra[start:stop].nbytes:
+                    raise PcaError(f"Cannot read {path}: it may be cut short or damaged.")
+        run = np.searchsorted(firsts, wanted, "right") - 1
+        return spectra, np.where(seen, starts[run] + wanted - firsts[run], -1)
 
     def _unpack(self) -> tuple[str, int]:
         """The map's tiles cut across the swath's chunks, and would unpack each many times."""
         array = self._array
-        path = self._request.scratch_file("swath", math.prod(array.shape) * array.dtype.itemsize)
-        self._mapped(path, mode="w+")
-        (columns, rows), groups = pieces(array.shape, array.chunk, array.dtype.itemsize)
-        tops, lefts = range(0, array.shape[0], rows), range(0, array.shape[1], columns)
-        for top, left, bands in product(tops, lefts, groups):
-            self._request.run.check_cancelled()
-            part = self._mapped(path, mode="r+")[top : top + rows, left : left + columns]
-            array.read((top, left, bands.start), part[..., bands.start : bands.stop])
+        (height, width, count), size = array.shape, array.dtype.itemsize
+        path = self._request.scratch_file("swath", math.prod(array.shape) * size)
+        tile, _ = pieces(array.shape, (*array.chunk[:2], 0), size)
+        with open(path, "wb") as file:
+            for window in Tiling(Window(0, 0, width, height), tile).windows:
+                self._request.run.check_cancelled()
+                box = np.empty((*window.shape, count), array.dtype)
+                for row, values in enumerate(array.read((window.top, window.left, 0), box)):
+                    file.seek(((window.top + row) * width + window.left) * count * size)
+                    file.write(values.data)
         return path, 0
-
-    def _mapped(
-        self, path: str, offset: int = 0, mode: Literal["r", "r+", "w+"] = "r"
-    ) -> np.ndarray:
-        """Mapped anew for each use, so that what was read does not stay in memory."""
-        return np.memmap(path, self._array.dtype, mode, offset, self._array.shape)

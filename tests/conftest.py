@@ -56,12 +56,14 @@ def skip_without_driver():
         setattr(gdal, name, call_or_skip)
 
     def of_file(path, *_, **__):
-        headers = f"{path}.hdr", f"{os.path.splitext(path)[0]}.hdr"
-        raw = os.path.splitext(path)[1].lower() not in (".tif", ".vrt", ".gpkg")
-        return ["ENVI"] if raw and any(map(os.path.exists, headers)) else []
+        stem, suffix = os.path.splitext(path)
+        if suffix not in (".tif", ".vrt") and any(os.path.exists(f"{s}.hdr") for s in (stem, path)):
+            return ["ENVI"]
+        return {".img": ["HFA"], ".csv": ["CSV"], ".xlsx": ["XLSX"]}.get(suffix, [])
 
     check("GetDriverByName", lambda name: [name])
     check("Translate", lambda *_, format="GTiff", **__: [format])
+    check("VectorTranslate", lambda _, source, **__: of_file(str(source)))
     check("Open", of_file)
     check("OpenEx", of_file)
 

@@ -111,7 +111,7 @@ def test_a_killed_process_leaves_nothing_that_looks_finished(scene, tmp_path):
 
 
 def test_bad_requests_are_refused_before_the_statistics(scene, tmp_path, outputs, monkeypatch):
-    monkeypatch.setattr("raster_pca.jobs.pca.survey", None)
+    monkeypatch.setattr("raster_pca.raster.engine.engine.Engine.fold", None)
     (tmp_path / "text.tif").write_text("not an image")
     for imagery, wanted, message in (
         (tmp_path / "text.tif", outputs, r"Cannot open .*text\.tif"),
@@ -119,7 +119,7 @@ def test_bad_requests_are_refused_before_the_statistics(scene, tmp_path, outputs
         (Imagery(scene, bands="5"), outputs, "band 5"),
         (Imagery(scene, bands="2"), outputs, "two usable bands"),
         (Imagery(scene, nodata="many"), outputs, "nodata"),
-        (scene, Outputs(components=5), "COMPONENTS is 5"),
+        (scene, Outputs(components=5), "components is 5"),
         (scene, Outputs(components=2, variance=90), "only one"),
         (scene, tmp_path / "absent" / "pc.tif", "Cannot write"),
         (scene, tmp_path / "pc.png", r"\.tif"),

@@ -6,9 +6,8 @@ Each pass moves the progress through the run's current stage.
 
 from __future__ import annotations
 
-from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from functools import partial
 from typing import Any, TypeVar
@@ -21,6 +20,7 @@ from ..geometry.grid import Window
 from ..read.scene import Scene
 from ..write.writer import RasterSpec, RasterWriter, WrittenRaster, is_short_of_room
 from .block import Block
+from .in_order import in_order
 from .kept_pixels import KeptPixels
 from .preview import Preview
 from .run import Run
@@ -33,7 +33,6 @@ Summariser = Callable[[Block, Window, Sequence[np.ndarray]], Any]
 
 MEMORY_BUDGET = 256 << 20  # for blocks being read, computed or waiting to be written
 _BYTES_PER_VALUE = 10  # as stored, in GDAL's cache, and as a result
-_CANCEL_POLL_SECONDS = 0.1
 
 
 class Engine:
@@ -163,15 +162,4 @@ class Engine:
         return Block(read, pixels, partial(self._reader.in_region, read))
 
     def _map(self, task: Callable[[Window], T], todo: Sequence[Window]) -> Generator[T, None, None]:
-        pending: deque[Future[T]] = deque()
-        try:
-            for index in range(len(todo)):
-                for window in todo[index + len(pending) : index + self._in_flight]:
-                    pending.append(self._pool.submit(task, window))
-                self.run.progress(index / len(todo))
-                while not wait([pending[0]], _CANCEL_POLL_SECONDS).done:
-                    self.run.check_cancelled()
-                yield pending.popleft().result()
-        finally:
-            wait([future for future in pending if not future.cancel()])
-        self.run.progress(1)
+        return in_order(self._pool, task, todo, self._in_flight, self.run)

@@ -167,7 +167,8 @@ class Array:
     def _read_by_library(self, start: Sequence[int], out: np.ndarray) -> None:
         box = out if out.flags.c_contiguous else np.empty(out.shape, self.dtype)
         with self._file.reading():
-            self._array.ReadAsArray(list(map(int, start)), list(out.shape), buf_obj=box)
+            if self._array.ReadAsArray(list(map(int, start)), list(out.shape), buf_obj=box) is None:
+                raise RuntimeError("a chunk is unreadable")  # GDAL fails without saying so
         if box is not out:
             for index, plane in enumerate(box):  # a plane at a time stays in the cache
                 out[index] = plane

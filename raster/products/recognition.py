@@ -51,7 +51,7 @@ READERS = (
     _STAC,
 )
 _CONTAINER = r"(\.(h5|he5|hdf|nc|mat|xml|json|safe)|_MTL\.txt)$"
-_METADATA = r"\.(xml|txt|met)$"
+_NO_IMAGERY = r"\.(xml|txt|met)$|(^|[_-])(gt|ground_?truth|labels?|map)\.mat$"
 
 _Scenes = dict[tuple[Reader, str], list[str]]
 
@@ -138,11 +138,15 @@ def _with_items(scenes: _Scenes) -> _Scenes:
 def _inside(path: str, request: Request) -> tuple[list[str], _Scenes]:
     files = files_in(path)
     scenes = _with_items(_scenes(files))
-    # Metadata that is left over from another scene is no rival.
+    # Labels, and metadata that is left over from another scene, are no rivals.
     scenes = {
-        key: its for key, its in scenes.items() if not all(name_match(_METADATA, f) for f in its)
+        key: its for key, its in scenes.items() if not all(name_match(_NO_IMAGERY, f) for f in its)
     } or scenes
     archives = list(filter(is_archive, files))
+    if not (scenes or archives) and is_archive(path):
+        raise PcaError(
+            f"No product was found in {path}, which may be cut short or damaged: download it again."
+        )
     if scenes or not archives:
         return files, scenes
     if len(archives) > 1:

@@ -19,14 +19,13 @@ from ..hdf5 import Hdf5
 from ..product import Cube, Product, ProductBand, no_cloud_mask
 from ..spectrometer import narrow_band
 
-_LABELS = r"(^|[_-])(gt|ground_?truth|labels?|map)\.mat$"
 _WAVELENGTHS = re.compile(r"wav|wv|wl|lambda|cent|bands?$", re.IGNORECASE)
 # Unmixing data keep a column for each pixel, and the image's size in two further variables.
 _SIZES = (("nrow", "ncol"), ("h", "w"), ("lines", "columns"), ("rows", "cols"), ("nl", "nc"))
 
 
 def scene_of(path: str) -> str | None:
-    return path[:-4] if name_match(r"\.mat$", path) and not name_match(_LABELS, path) else None
+    return path[:-4] if name_match(r"\.mat$", path) else None
 
 
 def read(download: Download, request: Request) -> Product:
@@ -78,12 +77,16 @@ def _flattened(fields: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[st
         if value.dtype.names and value.size == 1:
             inner = dict(zip(value.dtype.names, value.item()))
             yield from _flattened(inner, f"{prefix}{name}.")
-        elif value.dtype.kind in "uif":
+        elif value.dtype.kind in "uif" and value.size:
             yield prefix + name, value
 
 
 def _chosen_cube(variables: Mapping[str, np.ndarray], wanted: str, name: str) -> np.ndarray:
-    sizes = {key.lower(): its.item() for key, its in variables.items() if its.size == 1}
+    sizes = {
+        key.lower(): min(its.item(), 1 << 31)
+        for key, its in variables.items()
+        if its.size == 1 and its >= 1
+    }
     shapes = [(int(sizes[a]), int(sizes[b])) for a, b in _SIZES if a in sizes and b in sizes]
     cubes = {key: its for key, its in variables.items() if its.ndim == 3}
     for key, table in variables.items():

@@ -27,9 +27,8 @@ from ..product import (
 )
 from ..sensors import sensors
 
-# Other sensors have a B02 too, so what stands before it must be Sentinel-2's or nothing.
 _IMAGE = (
-    r"^(?!MSK_)(?P<scene>|.*(?:T?\d\d[A-Z]{3}|S2|Sentinel-?_?2|\d{8}T\d{6}).*_)"
+    r"^(?!MSK_|L[CEOT]\d|.*(?:Sentinel-[35]|Landsat|MODIS))(?P<scene>.*_|)"  # others have a B11 too
     r"(?P<band>B0[1-9]|B1[0-2]|B8A|SCL)(?:_(?P<metres>\d0)m)?(?P<browser>[_ ]\(?Raw\)?)?"
     r"\.(?:jp2|tiff?)$"
 )

@@ -21,7 +21,16 @@ from ...gdal_calls import read_text
 from ...read.dates import date_in
 from ...read.source import stored_bands
 from ..download import MAX_METADATA_BYTES, Download, Request, name_match
-from ..product import Layer, Product, ProductBand, absent_bands, band_of, no_cloud_mask, numbers
+from ..product import (
+    SURFACE_REFLECTANCE,
+    Layer,
+    Product,
+    ProductBand,
+    absent_bands,
+    band_of,
+    no_cloud_mask,
+    numbers,
+)
 from ..sensors import Sensor, SensorBand, band_of_file, sensors
 from . import hls, landsat, sentinel2
 
@@ -76,11 +85,10 @@ def read(download: Download, request: Request) -> Product:
             masks, clouds = [reader.cloud_mask(file)], reader.CLOUDS
     if request.mask_clouds and not masks:
         raise no_cloud_mask(name, "SCL, QA_PIXEL or Fmask file here")
-    reflectance = "reflectance" in json.dumps(item["assets"]).lower() and summary(path)[1]
     return Product(
         name=name,
         date=date_in(str(properties.get("datetime") or properties.get("start_datetime"))),
-        quantity="reflectance" if reflectance else "the item's values",
+        quantity=_quantity(item, name) if summary(path)[1] else "counts",
         bands=sorted(bands.values(), key=lambda its: its.band.wavelength_nm or math.inf),
         masks=masks,
         clouds=clouds,
@@ -128,6 +136,12 @@ def _local_file(item_path: str, key: str, asset: Mapping[str, Any]) -> str | Non
         if gdal.VSIStatL(place) if packed else os.path.isfile(place):
             return place
     return None
+
+
+def _quantity(item: Mapping[str, Any], name: str) -> str:
+    if "reflectance" not in json.dumps(item["assets"]).lower():
+        return "the item's values"
+    return SURFACE_REFLECTANCE if re.search("L2(A|SP|SR)", name) else "reflectance"
 
 
 def _sensor(item: Mapping[str, Any]) -> Sensor | None:

@@ -210,3 +210,12 @@ def test_a_finer_band_is_averaged_and_not_taken_from_its_overviews(tmp_path):
     gdal.Open(str(tmp_path / "B02.tif"), gdal.GA_Update).BuildOverviews("NEAREST", [2])
     means = fine.reshape(150, 2, 140, 2).mean(axis=(1, 3))
     assert_images(read_raster(stack(tmp_path, tmp_path / "s").path)[:1], means[None], 1e-12)
+
+
+@pytest.mark.parametrize("pattern", ["landsat-c2/*.tar", "s2-jp2/*.zip"])
+@pytest.mark.parametrize("share", [0.1, 0.5])
+def test_an_archive_that_is_cut_short(tmp_path, pattern, share):
+    whole = Path(*data(pattern))
+    (tmp_path / whole.name).write_bytes(whole.read_bytes()[: int(whole.stat().st_size * share)])
+    with pytest.raises(PcaError, match=r"cut short|no usable MTL"):
+        stack(tmp_path / whole.name, tmp_path / "s.tif")

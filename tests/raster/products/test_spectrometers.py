@@ -275,3 +275,11 @@ def test_an_area_is_cut_out_of_a_cube(tmp_path):
     out = stack(path, tmp_path / "part", area=tmp_path / "a.json").path
     assert_images(read_raster(out), expected, 1e-12)
     assert place_of(out)[1] == (257004, 1, 0, 4111994, 0, -1)
+
+
+def test_a_damaged_chunk_is_never_passed_on(tmp_path):
+    content = bytearray(Path(*data("products/neon/ex.h5")).read_bytes())
+    content[300_000:340_000] = bytes(40_000)
+    (tmp_path / "a.h5").write_bytes(content)
+    with pytest.raises(PcaError, match="damaged"):
+        stack(tmp_path / "a.h5", tmp_path / "s.tif")

@@ -13,14 +13,14 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from osgeo import ogr
+from osgeo import ogr, osr
 
 from ...core.errors import PcaError
 from ..engine.windows import Tiling, window_shape
 from ..gdal_calls import gdal_errors, open_raster
 from ..geometry.alignment import footprint
 from ..geometry.area import Area, AreaOnGrid, OutsideRaster
-from ..geometry.grid import Grid, Window
+from ..geometry.grid import Grid, Window, projected, spatial_reference
 from .files import OpenFiles
 from .reader import StackReader
 from .scene import Scene
@@ -152,9 +152,9 @@ def _placed(area: Area, grid: Grid) -> tuple[AreaOnGrid | None, np.ndarray]:
     places = np.reshape(points, (-1, 2))
     if points and area.crs and grid.map_crs:
         with gdal_errors(f"Cannot project {area.parameter} onto the raster: check the CRS of both"):
-            places = Grid(1, 1, (0, 1, 0, 0, 0, 1), area.crs).to_pixels_of(grid, places)
-    elif points:
-        places = grid.from_map(places)
+            both = map(spatial_reference, (area.crs, grid.map_crs))
+            places = projected(places, osr.CoordinateTransformation(*both))
+    places = grid.from_map(places) if points else places
     return polygons, _within(places, grid.whole).astype("intp")
 
 

@@ -57,7 +57,7 @@ def test_kinds_and_patches_add_up_to_the_map(dates, later, tmp_path, monkeypatch
     before = read_raster(dates[0])
     for kind, patch, part in zip(result.kinds, result.patches, (ROOF, CROP)):
         assert (kinds[part] == kind.number).all() and patch.kind == kind.number
-        assert kind.area == patch.area == pytest.approx(kinds[part].size * 0.0009)
+        assert (kind.area, patch.area) == pytest.approx([kinds[part].size * 0.0009] * 2)
         assert ogr.CreateGeometryFromWkb(patch.outline).Area() == pytest.approx(1e6 * patch.area)
         assert (kind.magnitude, patch.magnitude) == pytest.approx([magnitude[part].mean()] * 2)
         np.testing.assert_allclose(kind.before, before[(..., *part)].mean(axis=(1, 2)))

@@ -55,6 +55,6 @@ def _warped(
             srcNodata="nan",
             dstNodata="nan",
             errorThreshold=_WARP_ERROR_PIXELS,
-            warpOptions=["UNIFIED_SRC_NODATA=NO", "INIT_DEST=NO_DATA"],
+            warpOptions=["UNIFIED_SRC_NODATA=NO", "INIT_DEST=NO_DATA", "SAMPLE_GRID=YES"],
         )
     return result

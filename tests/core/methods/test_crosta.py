@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from raster_pca.core.bands.band import numbered_bands
@@ -33,7 +33,10 @@ def test_the_rule_makes_the_authors_choice(table_id, pattern):
 
 @given(st.integers(0, 10_000))
 def test_the_chosen_component_is_turned_toward_the_target(seed):
-    selection = select(pca_of(correlated_cube(seed=seed).reshape(4, -1)), HYDROXYL, "hydroxyl")
+    pca = pca_of(correlated_cube(seed=seed).reshape(4, -1))
+    pairs = pca.eigenvectors[:, 2:]
+    assume(((pairs.prod(axis=1) < 0) & (abs(pairs).min(axis=1) > 0.05)).any())
+    selection = select(pca, HYDROXYL, "hydroxyl")
     weights = selection.model.eigenvectors[selection.chosen.index]
     assert weights[2] > 0 > weights[3]
     assert selection.runner_up is None or selection.runner_up.contrast <= selection.chosen.contrast

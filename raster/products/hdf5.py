@@ -89,8 +89,10 @@ class Hdf5:
         if found is None:
             raise lacking(self.name, name)
         with self.reading():
-            texts = found.GetDataType().GetClass() == gdal.GEDTC_STRING
-            return list(found.Read()) if texts else np.ravel(found.ReadAsArray()).tolist()
+            if found.GetDataType().GetClass() == gdal.GEDTC_STRING:
+                return list(_content(found))
+            doubles = gdal.ExtendedDataType.Create(gdal.GDT_Float64)
+            return list(np.frombuffer(_content(found, buffer_datatype=doubles)).tolist())
 
     def attribute(self, name: str, of: str = "") -> list[Any]:
         """The values of an attribute of the file, or of the array `of`; empty if there is none."""
@@ -165,13 +167,10 @@ class Array:
         return read_chunks(self._file.path, places, self.chunk, start, out)
 
     def _read_by_library(self, start: Sequence[int], out: np.ndarray) -> None:
-        box = out if out.flags.c_contiguous else np.empty(out.shape, self.dtype)
         with self._file.reading():
-            if self._array.ReadAsArray(list(map(int, start)), list(out.shape), buf_obj=box) is None:
-                raise RuntimeError("a chunk is unreadable")  # GDAL fails without saying so
-        if box is not out:
-            for index, plane in enumerate(box):  # a plane at a time stays in the cache
-                out[index] = plane
+            content = _content(self._array, list(map(int, start)), list(out.shape))
+        for index, plane in enumerate(np.frombuffer(content, self.dtype).reshape(out.shape)):
+            out[index] = plane  # a plane at a time stays in the cache
 
     def _has_places(self) -> bool:
         """GDAL finds a chunk by counting, and finds another if one is unwritten or out of turn."""
@@ -189,3 +188,11 @@ class Array:
         ours, theirs = np.empty((2, *np.minimum(self.chunk, self.shape - start)), self.dtype)
         self._read_by_library(start, theirs)
         return self._read_directly(start, ours) and ours.tobytes() == theirs.tobytes()
+
+
+def _content(array: gdal.MDArray, *box: list[int], **options: Any) -> Any:
+    """GDAL fails here without a message, and `ReadAsArray` would not even return None."""
+    content = array.Read(*box, **options)
+    if content is None:
+        raise RuntimeError(f"{array.GetName()} is unreadable")
+    return content

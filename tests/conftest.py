@@ -73,6 +73,9 @@ def small_windows(monkeypatch):
     """Makes the engine cut even a small raster into many blocks."""
     monkeypatch.setattr("raster_pca.raster.engine.windows.TARGET_VALUES", 4096)
     monkeypatch.setattr("raster_pca.raster.engine.windows.MOST_VALUES", 32768)
+    monkeypatch.setattr("raster_pca.raster.read.patches.WHOLE_VALUES", 32768)
+    monkeypatch.setattr("raster_pca.raster.read.patches._SAMPLE_VALUES", 4096)
+    monkeypatch.setattr("raster_pca.raster.read.patches._FEWEST_PIXELS", 1024)
 
 
 @pytest.fixture

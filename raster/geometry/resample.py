@@ -10,15 +10,16 @@ from ..gdal_calls import gdal_errors
 from .alignment import Placement
 from .grid import Window
 
-_WARP_ERROR_PIXELS = 0.01
+_WARP_ERROR_PIXELS = 0
+_ON_THE_LINE = 1e-9  # a centre between two pixels belongs to the later one, whatever the rounding
 
 
 def resampled(
     values: np.ndarray, read: Window, placement: Placement, window: Window, nearest: bool
 ) -> np.ndarray:
     """`values` (bands, rows, columns) cover `read` in the source; the result covers `window`."""
-    if placement.span and not nearest:
-        return cell_means(values, *_edges(read, placement, window))
+    if placement.span:
+        return (_at_centres if nearest else cell_means)(values, *_edges(read, placement, window))
     if placement.corner is None:
         return _warped(values, read, placement, window, nearest)
     factor = placement.factor
@@ -37,6 +38,20 @@ def _edges(read: Window, placement: Placement, window: Window) -> list[np.ndarra
     step = (last - first) / (placement.target.width, placement.target.height)
     start = first + step * window[:2] - read[:2]
     return [start[axis] + step[axis] * np.arange(window[2 + axis] + 1) for axis in (1, 0)]
+
+
+def _at_centres(values: np.ndarray, row_edges: np.ndarray, column_edges: np.ndarray) -> np.ndarray:
+    """The value under the centre of each cell; NaN outside."""
+    rimmed = np.pad(
+        values.astype(float_type(values.dtype)),
+        [(0, 0), (1, 1), (1, 1)],
+        "constant",
+        constant_values=np.nan,
+    )
+    for axis, edges in enumerate((row_edges, column_edges), 1):
+        under = np.floor((edges[:-1] + edges[1:]) / 2 + _ON_THE_LINE).astype("intp")
+        rimmed = rimmed.take(under + 1, axis, mode="clip")
+    return rimmed
 
 
 def _warped(

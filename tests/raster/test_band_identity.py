@@ -172,7 +172,7 @@ def test_a_fourth_band_with_continuous_values_is_not_alpha(tmp_path):
 @pytest.mark.parametrize("axes", [(0, 1, 2), (1, 2, 0), (1, 0, 2)])
 def test_a_cube_is_not_read_side_on(tmp_path, name, axes):
     cube = read_raster(*data(name))[:, :70, :80].transpose(axes).copy()
-    path = str(tmp_path / "a.nc")
+    path = str(tmp_path / "sideways.nc")
     dataset = gdal.GetDriverByName("netCDF").CreateMultiDimensional(path)
     root = dataset.GetRootGroup()
     sides = [root.CreateDimension(f"d{n}", None, None, side) for n, side in enumerate(cube.shape)]

@@ -12,12 +12,16 @@ from raster_pca.ui.report.page import Picture
 from raster_pca.ui.report.pages.alteration import alteration_page
 from raster_pca.ui.report.pages.change import change_page
 from raster_pca.ui.report.pages.classify import classification_page
+from raster_pca.ui.report.pages.contributions import contributions_page
+from raster_pca.ui.report.pages.detection import anomaly_page, detection_page
 from raster_pca.ui.report.pages.explain import explain_page
 from raster_pca.ui.report.pages.features.ica import ica_page
 from raster_pca.ui.report.pages.features.mnf import mnf_page
 from raster_pca.ui.report.pages.features.osp import osp_page
 from raster_pca.ui.report.pages.features.pursuit import pursuit_page
 from raster_pca.ui.report.pages.features.segmented import segmented_page
+from raster_pca.ui.report.pages.mosaic import mosaic_page
+from raster_pca.ui.report.pages.pca import pca_page
 from raster_pca.ui.report.pages.reconstruction import reconstruction_page
 from raster_pca.ui.report.pages.series import series_page
 from raster_pca.ui.report.pages.stretch import stretch_page
@@ -39,6 +43,7 @@ class Inputs:
         later = CUBE + np.random.default_rng(1).normal(0, 5, CUBE.shape)
         later[:3, :9, :9] += 900
         self.later = raster("later", later, names=NAMES, wavelengths=LANDSAT)
+        self.folder, self.corner = folder, raster("corner", (later[0] - CUBE[0] > 500).astype("u1"))
         self.series = raster("series", CUBE, names=[f"2020-0{n}-01" for n in range(1, 7)])
         self.spectra = raster("cube", correlated_cube(40), wavelengths=np.arange(400, 2400, 50))
         self.table = folder / "table.csv"
@@ -65,6 +70,17 @@ PAGES = {
     "segmented": lambda given: components(segmented_page, api.segmented, given.scene),
     "alteration": lambda given: alteration_page(api.alteration(given.scene)),
     "crosta": lambda given: alteration_page(api.crosta(given.scene)),
+    "varimax": lambda given: pca_page(
+        api.pca(given.later, api.Outputs(components=3), robust=True, rotation="varimax")
+    ),
+    "anomaly": lambda given: anomaly_page(api.anomaly(given.later)),
+    "detect": lambda given: detection_page(api.detect(given.later, region_mask=given.corner)),
+    "mosaic": lambda given: mosaic_page(
+        api.mosaic([given.scene, given.later], given.folder / "m.tif")
+    ),
+    "contributions": lambda given: contributions_page(
+        api.contributions(api.pca(given.scene).model)
+    ),
     "change": lambda given: change_page(api.change(given.scene, given.later)),
     "classify": lambda given: classification_page(api.classify(given.later, classes=2)),
     "decorrelate": lambda given: stretch_page(api.decorrelate(given.scene)),

@@ -13,14 +13,14 @@ from ..ui.report.pages.detection import anomaly_page
 from ..ui.translation import tr
 from .common import imagery, outputs, reports, sinks
 from .common import parameters as p
-from .common.base import HYPERSPECTRAL, Algorithm, Declaration
+from .common.base import MATERIALS, Algorithm, Declaration
 from .common.call import Call
 
 
 class Anomaly(Algorithm):
     ID = "anomaly"
     TITLE = tr("Find anomalies")
-    GROUP = HYPERSPECTRAL
+    GROUP = MATERIALS
     PAGE = "detection"
     LAYERS = ("POINTS", "OUTPUT")
     TAGS = tr("anomaly detection, RX, Reed-Xiaoli, outlier, rare, unusual, Mahalanobis")

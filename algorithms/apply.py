@@ -10,7 +10,7 @@ from ..ui import styles
 from ..ui.translation import tr
 from .common import imagery, outputs
 from .common import parameters as p
-from .common.base import COMPONENTS, Algorithm, Declaration
+from .common.base import INTERPRETATION, Algorithm, Declaration
 from .common.call import Call
 
 
@@ -18,7 +18,7 @@ class Apply(Algorithm):
     PAGE = "pca"
     ID = "apply"
     TITLE = tr("Apply a model")
-    GROUP = COMPONENTS
+    GROUP = INTERPRETATION
     TAGS = tr("transform, project, forward, saved model, mosaic, eigenvector")
     HELP = tr(
         "Computes a saved model's components for other imagery. Use it to make several scenes or "

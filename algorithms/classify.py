@@ -17,7 +17,7 @@ from ..ui.report.pages.classify import classification_page
 from ..ui.translation import tr
 from .common import imagery, labels, outputs, reports
 from .common import parameters as p
-from .common.base import HYPERSPECTRAL, Algorithm, Declaration
+from .common.base import MATERIALS, Algorithm, Declaration
 from .common.call import Call
 
 _VIRIDIS = ("#440154", "#3b528b", "#21918c", "#5ec962", "#fde725")
@@ -28,7 +28,7 @@ class Classify(Algorithm):
     ID = "classify"
     TITLE = tr("Unsupervised classification (ICA mixture)")
     LAYERS = ("OUTPUT", "CONFIDENCE")
-    GROUP = HYPERSPECTRAL
+    GROUP = MATERIALS
     TAGS = tr("cluster, land cover, k-means, isodata, mixture model, confusion matrix, kappa")
     HELP = tr(
         "Groups pixels into classes without training data. Give it raw bands, which it reduces "

@@ -15,14 +15,14 @@ from ..ui.report.pages.detection import detection_page
 from ..ui.translation import tr
 from .common import imagery, outputs, reports
 from .common import parameters as p
-from .common.base import HYPERSPECTRAL, Algorithm, Declaration
+from .common.base import MATERIALS, Algorithm, Declaration
 from .common.call import Call
 
 
 class Detect(Algorithm):
     ID = "detect"
     TITLE = tr("Find given materials")
-    GROUP = HYPERSPECTRAL
+    GROUP = MATERIALS
     PAGE = "detection"
     LAYERS = ("BEST", "OUTPUT")
     TAGS = tr(

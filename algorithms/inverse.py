@@ -11,7 +11,7 @@ from ..ui import styles
 from ..ui.translation import tr
 from .common import imagery, outputs
 from .common import parameters as p
-from .common.base import COMPONENTS, Algorithm, Declaration
+from .common.base import INTERPRETATION, Algorithm, Declaration
 from .common.call import Call
 
 
@@ -19,7 +19,7 @@ class Inverse(Algorithm):
     PAGE = "pca"
     ID = "inverse"
     TITLE = tr("Inverse transform")
-    GROUP = COMPONENTS
+    GROUP = INTERPRETATION
     TAGS = tr("backward, restore, rotate back, denoise, filter, eigenvector")
     HELP = tr(
         "Turns component images back into bands, with their names and wavelengths. Use it after "

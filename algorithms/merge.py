@@ -14,7 +14,7 @@ from ..ui.report.pages.model import model_page
 from ..ui.translation import tr
 from .common import imagery, outputs, reports
 from .common import parameters as p
-from .common.base import COMPONENTS, Algorithm, Declaration
+from .common.base import INTERPRETATION, Algorithm, Declaration
 from .common.call import Call
 
 
@@ -22,7 +22,7 @@ class Merge(Algorithm):
     PAGE = "pca"
     ID = "merge"
     TITLE = tr("Merge models")
-    GROUP = COMPONENTS
+    GROUP = INTERPRETATION
     TAGS = tr("pool, combine, mosaic, tiles, several scenes, dates, eigenvector")
     HELP = tr(
         "Pools saved PCA or MNF models into the one that all their pixels together would give. "

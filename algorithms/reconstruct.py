@@ -14,7 +14,7 @@ from ..ui.report.pages.reconstruction import reconstruction_page
 from ..ui.translation import tr
 from .common import imagery, outputs, reports
 from .common import parameters as p
-from .common.base import COMPONENTS, Algorithm, Declaration
+from .common.base import HYPERSPECTRAL, Algorithm, Declaration
 from .common.call import Call
 
 
@@ -22,7 +22,7 @@ class Reconstruct(Algorithm):
     PAGE = "reconstruction"
     ID = "reconstruct"
     TITLE = tr("Reconstruct (denoise, compress)")
-    GROUP = COMPONENTS
+    GROUP = HYPERSPECTRAL
     TAGS = tr(
         "denoise, destripe, compression, forward backward, residual, difference, burn scar, anomaly"
     )

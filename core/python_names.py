@@ -14,7 +14,7 @@ from .errors import PcaError
 Job = TypeVar("Job", bound=Callable[..., Any])
 
 # Capitals that stand alone: not part of a file's name, nor of a user's text in quotes.
-_PARAMETER = re.compile(r""""[^"]*"|(?<![\w./\\-])([A-Z][A-Z_]+)(?![\w/\\-]|\.\w)""")
+_PARAMETER = re.compile(r""""[^"]*"|(?<![\w./\\-])([A-Z][A-Z_]+)(?![\w/\\-]|=[A-Z0-9]|\.\w)""")
 _RENAMED = {"OUTPUT": "outputs", "NDVI_MIN": "ndvi", "NDVI_MAX": "ndvi"}
 _ALSO_WORDS = ("NDVI",)
 

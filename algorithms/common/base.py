@@ -33,12 +33,14 @@ class Group(NamedTuple):
     title: str
 
 
-COMPONENTS = Group("components", tr("Principal components"))
-INTERPRETATION = Group("interpretation", tr("Interpretation"))
-PREPARATION = Group("preparation", tr("Preparation"))
-GEOLOGY = Group("geology", tr("Alteration mapping"))
-HYPERSPECTRAL = Group("hyperspectral", tr("Hyperspectral"))
-CHANGE = Group("change", tr("Change and time series"))
+# The toolbox sorts by title, so numbers put the groups in the order of the work.
+PREPARATION = Group("preparation", tr("1 Open and join imagery"))
+COMPONENTS = Group("components", tr("2 Principal components"))
+GEOLOGY = Group("geology", tr("3 Map alteration"))
+MATERIALS = Group("materials", tr("4 Find materials and classes"))
+CHANGE = Group("change", tr("5 Change and time series"))
+HYPERSPECTRAL = Group("hyperspectral", tr("6 Denoise and extract features"))
+INTERPRETATION = Group("interpretation", tr("7 Explain and reuse results"))
 
 
 class Algorithm(QgsProcessingAlgorithm):

@@ -1,6 +1,6 @@
 """Where an output's sources are, recorded without the names of their folders.
 
-Those name users and their clients, and outputs are passed on. A folder is recorded as one byte of
+Those name users and their clients, and outputs are passed on. A folder is recorded as two bytes of
 its name's checksum: enough to pick it out of a listing, and too little to tell its name.
 """
 
@@ -37,7 +37,9 @@ def follow(routes: Sequence[str], folder: str) -> list[str]:
     for route in reversed(routes):
         before, path, after = split_source(route)
         steps = PurePath(path).parts
-        found += [before + end + after for end in _ends(os.path.abspath(folder), steps)]
+        ends = list(_ends(os.path.abspath(folder), steps))
+        if len(ends) == 1:  # of two namesakes, either could be the wrong one
+            found.append(before + ends[0] + after)
     return found or [without_folders(routes[-1])]
 
 
@@ -49,7 +51,7 @@ def _disguised(route: PurePath) -> str:
 
 
 def _token(name: str) -> str:
-    return f"{_MARK}{zlib.crc32(os.fsencode(name.casefold())) & 0xFF:02x}"
+    return f"{_MARK}{zlib.crc32(os.fsencode(name.casefold())) & 0xFFFF:04x}"
 
 
 def _ends(start: str, steps: Sequence[str]) -> Iterator[str]:

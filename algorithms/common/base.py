@@ -50,7 +50,7 @@ class Algorithm(QgsProcessingAlgorithm):
     HELP: ClassVar[str]  # paragraphs: what it does, when to use it, how to read the result
     TAGS: ClassVar[str]  # separated by commas
     PAGE: ClassVar[str]  # the page in docs that the Help button opens, without ".md"
-    LAYERS: ClassVar[Sequence[str]] = ()  # outputs in the order of their layers, top to bottom
+    LAYERS: ClassVar[Sequence[str]] = ()  # outputs from top to bottom; by default, vectors go first
 
     def declare(self) -> Iterable[Declaration]:
         """Parameters in the dialog's order, and outputs that are not destinations."""
@@ -136,7 +136,8 @@ class Algorithm(QgsProcessingAlgorithm):
         except PcaError as error:
             load_none(context, call.destinations)
             raise QgsProcessingException(str(error)) from None
-        arrange(context, call.destinations, self.LAYERS)
+        vectors = [each.name() for each in self.parameterDefinitions() if each.type() == "sink"]
+        arrange(context, call.destinations, self.LAYERS or vectors)
         if not call.destinations:
             names = ", ".join(each.name() for each in self.destinationParameterDefinitions())
             call.run.feedback.warn(tr("Nothing was saved: set one of {}.").format(names))

@@ -83,6 +83,11 @@ def test_layers_load_in_the_stated_order(load, scene, tmp_path, monkeypatch, ord
     assert [layer.source() for layer in top_to_bottom()] == [*paths, scene]
 
 
+def test_points_load_above_their_raster(load, scene):
+    load("osp", INPUT=[scene], OUTPUT="TEMPORARY_OUTPUT", POINTS="TEMPORARY_OUTPUT")
+    assert [type(layer) for layer in top_to_bottom()] == [QgsVectorLayer, QgsRasterLayer]
+
+
 def test_the_results_of_a_batch_have_distinct_names(load, scene, tmp_path):
     for folder in "may", "june", "july":
         (tmp_path / folder).mkdir()

@@ -97,7 +97,7 @@ class Hdf5:
     def attribute(self, name: str, of: str = "") -> list[Any]:
         """The values of an attribute of the file, or of the array `of`; empty if there is none."""
         with self.reading():
-            owner = self._open(of) if of else self._root
+            owner: Any = self._open(of) if of else self._root
             found = [its.Read() for its in owner.GetAttributes() or [] if its.GetName() == name]
         return np.ravel(found).tolist()
 

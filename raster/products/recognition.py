@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from ...core.bands.band import listing
+from ...core.bands.band import MAX_BANDS, listing
 from ...core.errors import PcaError
 from .download import Download, Request, files_in, is_archive, name_match
 from .product import Product
@@ -88,6 +88,8 @@ def open_product(path: str, request: Request) -> Product:
     product = reader.read(Download(name, files, around, chosen), request)
     if not product.bands:
         raise PcaError(f"No reflective band files were found for {path}: unpack the whole product.")
+    if len(product.bands) > MAX_BANDS:
+        raise PcaError(f"{name} has more than the {MAX_BANDS} bands that can be used.")
     layers = [its.layer for its in (*product.bands, *product.masks)]  # type: ignore[attr-defined]
     request.run.files.protect(layer.path for layer in layers if layer)
     bands = [

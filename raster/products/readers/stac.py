@@ -129,7 +129,8 @@ def _local_file(item_path: str, key: str, asset: Mapping[str, Any]) -> str | Non
     places = [posixpath.basename(href), posixpath.basename(key) + posixpath.splitext(href)[1]]
     places = [f"{folder}/{name}" for name in places]
     if not re.match(r"\w\w+:|//", href):
-        places.insert(0, href if os.path.isabs(href) else posixpath.normpath(f"{folder}/{href}"))
+        joined = posixpath.join(folder, posixpath.normpath(href))
+        places.insert(0, href if os.path.isabs(href) else joined)
     for place in places:
         # Only the archive that holds the item is looked into: other /vsi paths may be servers.
         packed = folder.startswith("/vsi") and place.startswith(f"{folder}/")

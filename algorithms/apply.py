@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
+from ..core.errors import PcaError
 from ..jobs.apply import apply
 from ..ui import styles
 from ..ui.translation import tr
@@ -39,8 +40,14 @@ class Apply(Algorithm):
         yield from outputs.counts()
 
     def execute(self, call: Call) -> dict[str, Any]:
+        given = imagery.read(call)
+        if (given.area or given.mask) and not given.clip:
+            raise PcaError(
+                "AREA and MASK would have no effect, since no statistics are taken: set CLIP to "
+                "write only their pixels, or leave them out."
+            )
         result = apply(
-            imagery.read(call),
+            given,
             call.text("MODEL"),
             outputs.read(call),
             allow_unlike=call.flag("ALLOW_UNLIKE"),

@@ -6,9 +6,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ..fill.patterns import spread_over
+
 _ABSORBED_NM = ((1330, 1490), (1770, 1990), (2440, 2800))
 _FEWEST_CLEAR = 12
-_PIXELS_PER_PREDICTOR = 4
+_FEWEST_PREDICTORS = 4
+_PIXELS_PER_PREDICTOR = 6
 _MOST_PIXELS = 4096
 _ONLY_NOISE = 0.8  # of a band's variance
 
@@ -29,10 +32,11 @@ def noisy_bands(
     clear = [band for band, nm in enumerate(wavelengths) if nm and not is_absorbed(nm)]
     if not absorbed or len(clear) < _FEWEST_CLEAR:
         return []
-    clear = clear[:: len(clear) // _FEWEST_CLEAR]
-    pixels = np.flatnonzero(valid[clear].all(axis=0))
+    spread = clear[:: len(clear) // _FEWEST_CLEAR]
+    pixels = np.flatnonzero(valid[spread].all(axis=0))
     pixels = pixels[:: len(pixels) // _MOST_PIXELS + 1]
-    if len(pixels) < _PIXELS_PER_PREDICTOR * len(clear):
+    clear = spread_over(spread, len(pixels) // _PIXELS_PER_PREDICTOR)
+    if len(clear) < _FEWEST_PREDICTORS:
         return []
     ground = stored[np.ix_(clear, pixels)] * gain[clear, None]
     usual_variance = np.median(ground.var(axis=1))

@@ -108,8 +108,10 @@ def _is_fill(
         if not count:  # the sample may have missed it
             return any(gap(*pair) > 0 for pair in pairs)
     else:
-        one_number = len(set(pattern.values())) == 1  # lossy compression overshoots it
-        if any(gap(*pair, min(count // 10, fewest // 100) * one_number) < 0 for pair in pairs):
+        # Lossy compression overshoots a fill, but real ground is never one number in all bands.
+        one_number = len(set(pattern.values())) == 1
+        among = sum(gap(*pair, min(count // 10, fewest // 100) * one_number) < 0 for pair in pairs)
+        if among >= (len(pairs) / 2 if one_number else 1):
             return False
     apart = [lies_apart(*pair, count) for pair in pairs]
     if len(set(pattern.values())) > 1:  # it may be the darkest or brightest of real ground

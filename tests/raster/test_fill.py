@@ -98,14 +98,16 @@ def test_a_collar_with_a_blended_edge_beside_black_shadows(july, count):
 
 
 def test_a_code_that_differs_by_date_is_a_gap(tmp_path):
-    cube = np.array([stored(f"ndvi-sinop/{name}") for name in sinop_names()]).clip(500)
+    cube = read_raster(*data("ndvi-sinop/*.jp2")).astype("int16").clip(500)
     cube[3, 10:20, 10:20] = cube[7, 50:55, 50:60] = -3000
     series = timeseries(write_raster(tmp_path / "in.tif", cube))
     assert series.gaps.filled.tolist() == [0, 0, 0, 100, 0, 0, 0, 50, 0, 0, 0, 0]
 
 
-def sinop_names():
-    return [path.replace("\\", "/").rsplit("/", 1)[1] for path in data("ndvi-sinop/*.jp2")]
+def test_a_code_among_the_overshoots_of_lossy_compression(count):
+    cube = read_raster(*data("ndvi-sinop/*.jp2")).astype("int16")
+    cube[:, :30, :40] = -3000
+    assert cube.min() < -3000 and count(cube) == cube[0].size - 1200
 
 
 @pytest.mark.parametrize("options", [[], ["TILED=YES", "COMPRESS=DEFLATE"]])
@@ -248,6 +250,20 @@ def test_water_vapour_bands_of_a_real_cube_are_left_out(tmp_path):
     used = sorted(good + wet)
     path = write_raster(tmp_path / "in.tif", cube[used], wavelengths=np.take(nm, used))
     np.testing.assert_allclose(pca(path).model.eigenvalues[:5], flagged.eigenvalues[:5], rtol=1e-6)
+
+
+def test_the_real_noise_of_an_airborne_cube_is_left_out(tmp_path):
+    dataset = gdal.OpenEx(data("products/neon/ex.h5")[0], gdal.OF_MULTIDIM_RASTER)
+    root = dataset.GetRootGroup()
+    cube, nm = (
+        root.OpenMDArrayFromFullname(f"/SJER/Reflectance/{name}").ReadAsArray()
+        for name in ("Reflectance_Data", "Metadata/Spectral_Data/Wavelength")
+    )
+    cube = cube.transpose(2, 0, 1).copy()
+    wet = ((nm > 1340) & (nm < 1445)) | ((nm > 1790) & (nm < 1955))  # as NEON lists them
+    found = pca(write_raster(tmp_path / "all.tif", cube, wavelengths=nm)).model
+    clean = pca(write_raster(tmp_path / "dry.tif", cube[~wet])).model
+    np.testing.assert_allclose(found.percent[:3], clean.percent[:3], atol=1)
 
 
 def test_a_laboratory_scan_keeps_its_water_bands():

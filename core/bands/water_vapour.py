@@ -38,7 +38,7 @@ def noisy_bands(
     clear = spread_over(spread, len(pixels) // _PIXELS_PER_PREDICTOR)
     if len(clear) < _FEWEST_PREDICTORS:
         return []
-    ground = stored[np.ix_(clear, pixels)] * gain[clear, None]
+    ground = stored[clear][:, pixels] * gain[clear, None]
     usual_variance = np.median(ground.var(axis=1))
     # Where not even a clear band follows the others, nothing sets the absorbed ones apart.
     middle = len(ground) // 2

@@ -99,7 +99,7 @@ def _is_fill(
     if len(pattern) < band_count:  # water may be 0 in many bands, but then it is also nearly 0
         elsewhere = max(np.count_nonzero(rest == 0) for _, rest in pairs)
         beyond = sum(lies_apart(*pair) for pair in pairs)
-        return _STANDS_OUT * elsewhere <= count and 2 * beyond >= len(pairs)
+        return bool(_STANDS_OUT * elsewhere <= count and 2 * beyond >= len(pairs))
     if not any(pattern.values()):
         # Reflectance may dip below 0, whereas an index has its zeros in the midst of its values.
         central = [low < 0 < high for low, high in (quantiles(rest, 0.1, 0.9) for _, rest in pairs)]

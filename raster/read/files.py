@@ -9,9 +9,11 @@ import numpy as np
 from osgeo import gdal
 
 from ..engine.spool import Spool
-from ..gdal_calls import gdal_errors, open_raster, thread_option
+from ..gdal_calls import close, gdal_errors, open_raster, thread_option
 from ..geometry.grid import Window
 from .source import RasterFile
+
+_MOST_CACHED_BYTES = 48 << 20
 
 
 class OpenFiles:
@@ -20,6 +22,7 @@ class OpenFiles:
     def __init__(self, limit: int, spool: Spool | None = None) -> None:
         self._limit = limit
         self._spool = spool
+        self._cache_limit = gdal.GetCacheUsed() + _MOST_CACHED_BYTES
         self._datasets: dict[str, gdal.Dataset] = {}
         self._cached_blocks: dict[str, tuple[int, ...]] = {}
 
@@ -76,6 +79,15 @@ class OpenFiles:
                     dataset.FlushCache()
         return True
 
+    def _flushed(self, dataset: gdal.Dataset, path: str) -> gdal.Dataset:
+        """A VRT lets go of the blocks of a multiband source only when it is closed."""
+        dataset.FlushCache()
+        kept = path in self._datasets and dataset.GetDriver().ShortName == "VRT"
+        if kept and gdal.GetCacheUsed() > self._cache_limit:
+            close(dataset)
+            dataset = self._datasets[path] = open_raster(path)
+        return dataset
+
     @contextmanager
     def _reading(self, file: RasterFile, window: Window) -> Iterator[gdal.Dataset]:
         dataset = self._datasets.get(file.path) or open_raster(file.path)
@@ -94,6 +106,6 @@ class OpenFiles:
         ):
             # GDAL would keep decoded blocks until its cache held 5 % of all memory.
             if self._cached_blocks.get(file.path, blocks) != blocks:
-                dataset.FlushCache()
+                dataset = self._flushed(dataset, file.path)
             self._cached_blocks[file.path] = blocks
             yield dataset

@@ -88,8 +88,9 @@ def _inflater() -> Callable[[bytes, np.ndarray], bool]:
 
 
 def _with_zlib(packed: bytes, out: np.ndarray) -> bool:
+    stream = zlib.decompressobj()
     try:
-        out[:] = np.frombuffer(zlib.decompressobj().decompress(packed, out.size), "uint8")
+        out[:] = np.frombuffer(stream.decompress(packed, out.size + 1), "uint8")
     except (zlib.error, ValueError):
         return False
-    return True
+    return stream.eof  # the checksum is at the end

@@ -73,7 +73,7 @@ def table(
             raise PcaError(
                 "A table has one set of outputs: give a Reading before them, or nothing."
             )
-        reading, outputs = Reading(), reading or outputs
+        reading, outputs = Reading(), outputs if reading is None else reading
     outputs = Outputs.of(outputs, FORMAT)
     if model is not None and (standardize or normalize):
         raise PcaError(

@@ -115,4 +115,5 @@ def _upper_hull(x: np.ndarray, y: np.ndarray) -> np.ndarray:
                 break
             hull.pop()
         hull.append((x3, y3))
-    return np.maximum(np.interp(x, *zip(*hull)), y)
+    corners = np.array(hull)
+    return np.maximum(np.interp(x, corners[:, 0], corners[:, 1]), y)

@@ -10,7 +10,7 @@ import numpy as np
 from ...errors import PcaError
 from .depths import IRON_OXIDE
 
-BACKGROUND, LEFT_OUT = 0, 255
+LEFT_OUT = 255
 STRENGTHS = ("weak", "moderate", "strong")
 
 # By the strength of the first (row) and second (column) target; together, the lesser counts.

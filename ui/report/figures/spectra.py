@@ -103,7 +103,7 @@ class BandAxis:
         axes.axhline(0, color=GREY, linewidth=0.7)
         if self.many:
             x, y = self._broken(self.x), self._broken(values)
-            style = {"alpha": 0.25 if faint else 0.55, "linewidth": 0}
+            style: dict[str, Any] = {"alpha": 0.25 if faint else 0.55, "linewidth": 0}
             for side, colour in ((np.maximum, VERMILION), (np.minimum, BLUE)):
                 axes.fill_between(x, side(y, 0), color=colour, **style)
             if not faint:

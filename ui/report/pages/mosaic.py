@@ -53,7 +53,8 @@ def _map(result: Mosaic, frame: MapFrame) -> Picture:
             outline = frame.place(result.grid.to_map(window.lattice(1)))[[0, 1, 3, 2, 0]]
             axes.plot(*outline.T, color="white", linewidth=0.6, linestyle=":")
             box = {"facecolor": "white", "edgecolor": "none", "pad": 2}
-            axes.text(*outline[:4].mean(axis=0), str(number), bbox=box, ha="center", clip_on=True)
+            x, y = outline[:4].mean(axis=0)
+            axes.text(x, y, str(number), bbox=box, ha="center", clip_on=True)
         frame.draw(axes)
 
     scenes = listing([f"{number} is {name}" for number, name in enumerate(result.names, 1)], 20)

@@ -11,10 +11,11 @@ from ..jobs.detection.anomaly import DEFAULT_TOP, METHODS, AnomalyResult, anomal
 from ..ui.detection import anomaly_style, why_odd
 from ..ui.report.pages.detection import anomaly_page
 from ..ui.translation import tr
-from .common import imagery, outputs, reports, sinks
 from .common import parameters as p
+from .common import sinks
 from .common.base import MATERIALS, Algorithm, Declaration
 from .common.call import Call
+from .parameter_groups import imagery, outputs, reports
 
 
 class Anomaly(Algorithm):

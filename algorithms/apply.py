@@ -9,10 +9,10 @@ from ..core.errors import PcaError
 from ..jobs.apply import apply
 from ..ui import styles
 from ..ui.translation import tr
-from .common import imagery, outputs
 from .common import parameters as p
 from .common.base import INTERPRETATION, Algorithm, Declaration
 from .common.call import Call
+from .parameter_groups import imagery, outputs
 
 
 class Apply(Algorithm):

@@ -10,10 +10,10 @@ from ..core.methods.change.kinds import MOST_KINDS
 from ..jobs.change.change import change
 from ..raster.read.imagery import Imagery
 from ..ui.translation import tr
-from .common import change_outputs, imagery, labels, outputs
 from .common import parameters as p
 from .common.base import CHANGE, Algorithm, Declaration
 from .common.call import Call
+from .parameter_groups import change_outputs, imagery, labels, outputs
 
 _POLYGON_COUNT = 20_000
 

@@ -15,10 +15,10 @@ from ..ui import styles
 from ..ui.report.figures.classify import CONFIDENCE_RANGE
 from ..ui.report.pages.classify import classification_page
 from ..ui.translation import tr
-from .common import imagery, labels, outputs, reports
 from .common import parameters as p
 from .common.base import MATERIALS, Algorithm, Declaration
 from .common.call import Call
+from .parameter_groups import imagery, labels, outputs, reports
 
 _VIRIDIS = ("#440154", "#3b528b", "#21918c", "#5ec962", "#fde725")
 

@@ -12,9 +12,9 @@ from ..ui.report.pages.comparison import comparison_sentence
 from ..ui.report.pages.contributions import contributions_page
 from ..ui.translation import tr
 from .common import parameters as p
-from .common import reference, reports
 from .common.base import INTERPRETATION, Algorithm, Declaration
 from .common.call import Call
+from .parameter_groups import reference, reports
 
 
 class Contributions(Algorithm):

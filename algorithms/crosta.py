@@ -12,12 +12,12 @@ from ..jobs.alteration.presets import target_names
 from ..jobs.alteration.tables import write_target_contributions, write_target_matrices
 from ..jobs.alteration.target_scores import GUIDED, TEXTBOOK
 from ..ui import alteration_styles, styles
-from ..ui.report.pages.alteration import alteration_page
+from ..ui.report.pages.alteration.page import alteration_page
 from ..ui.translation import tr
-from .common import anomalies, imagery, outputs, reports
 from .common import parameters as p
 from .common.base import GEOLOGY, Algorithm, Declaration
 from .common.call import Call
+from .parameter_groups import anomalies, imagery, outputs, reports
 
 _CAUTION = tr(
     "Dense vegetation and water are left out of the statistics and the anomalies. Mask clouds "

@@ -9,10 +9,10 @@ from ..jobs.decorrelate import decorrelate
 from ..ui import styles
 from ..ui.report.pages.stretch import stretch_page
 from ..ui.translation import tr
-from .common import imagery, outputs, reports
 from .common import parameters as p
 from .common.base import COMPONENTS, Algorithm, Declaration
 from .common.call import Call
+from .parameter_groups import imagery, outputs, reports
 
 
 class Decorrelate(Algorithm):

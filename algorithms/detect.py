@@ -13,10 +13,10 @@ from ..jobs.detection.detect import detect
 from ..ui.detection import best_style, scores_style
 from ..ui.report.pages.detection import detection_page
 from ..ui.translation import tr
-from .common import imagery, outputs, reports
 from .common import parameters as p
 from .common.base import MATERIALS, Algorithm, Declaration
 from .common.call import Call
+from .parameter_groups import imagery, outputs, reports
 
 
 class Detect(Algorithm):

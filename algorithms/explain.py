@@ -16,11 +16,12 @@ from ..jobs.explain import explain
 from ..ui.layers import wkt
 from ..ui.report.pages.explain import explain_page
 from ..ui.translation import tr
-from .common import imagery, outputs, reports, sinks
 from .common import parameters as p
+from .common import sinks
 from .common.base import INTERPRETATION, Algorithm, Declaration
 from .common.call import Call
 from .common.layers import plain_value
+from .parameter_groups import imagery, outputs, reports
 
 
 class Explain(Algorithm):

@@ -12,10 +12,10 @@ from ..jobs.merge import merge
 from ..ui.report.pages.features.mnf import mnf_page
 from ..ui.report.pages.model import model_page
 from ..ui.translation import tr
-from .common import imagery, outputs, reports
 from .common import parameters as p
 from .common.base import INTERPRETATION, Algorithm, Declaration
 from .common.call import Call
+from .parameter_groups import imagery, outputs, reports
 
 
 class Merge(Algorithm):

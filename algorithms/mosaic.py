@@ -9,10 +9,10 @@ from ..jobs.mosaic import mosaic
 from ..ui import styles
 from ..ui.report.pages.mosaic import mosaic_page
 from ..ui.translation import tr
-from .common import imagery, outputs, reports
 from .common import parameters as p
 from .common.base import PREPARATION, Algorithm, Declaration
 from .common.call import Call
+from .parameter_groups import imagery, outputs, reports
 
 
 class MosaicScenes(Algorithm):

@@ -12,10 +12,10 @@ from ..ui.index_style import index_style
 from ..ui.model_styles import by_model
 from ..ui.report.pages.pca import pca_page
 from ..ui.translation import tr
-from .common import extractor, imagery, outputs, reference, reports
 from .common import parameters as p
 from .common.base import COMPONENTS, Algorithm, Declaration
 from .common.call import Call
+from .parameter_groups import extractor, imagery, outputs, reference, reports
 
 _READING = tr(
     "The result loads with PC1, PC2 and PC3 in red, green and blue. PC1 is usually brightness; "

@@ -12,10 +12,10 @@ from ..jobs.reconstruct import reconstruct
 from ..ui import styles
 from ..ui.report.pages.reconstruction import reconstruction_page
 from ..ui.translation import tr
-from .common import imagery, outputs, reports
 from .common import parameters as p
 from .common.base import HYPERSPECTRAL, Algorithm, Declaration
 from .common.call import Call
+from .parameter_groups import imagery, outputs, reports
 
 
 class Reconstruct(Algorithm):

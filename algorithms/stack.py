@@ -12,10 +12,10 @@ from ..jobs.common.outputs import Outputs
 from ..jobs.stack import stack
 from ..ui.stacks import stack_style
 from ..ui.translation import tr
-from .common import outputs
 from .common import parameters as p
 from .common.base import PREPARATION, Algorithm, Declaration
 from .common.call import Call
+from .parameter_groups import outputs
 
 _PRODUCT_FILES = (
     "Products (*MTL.txt *MTL.xml MTD_MSIL*.xml *METADATA.XML *.json *.hdf *.h5 *.he5 *.nc *.mat "

@@ -21,10 +21,11 @@ from ..jobs.table import Scored, table
 from ..ui.layers import graduate
 from ..ui.report.pages.table import table_page
 from ..ui.translation import tr
-from .common import outputs, reports, sheets, sinks
 from .common import parameters as p
+from .common import sheets, sinks
 from .common.base import COMPONENTS, Algorithm, Declaration
 from .common.call import Call
+from .parameter_groups import outputs, reports
 
 _MOST_FIELDS = 1998  # GeoPackage and GDAL's CSV reader stop at 2,000 with key and geometry
 _DECIMAL_MARKS = {AUTO: "", "point": ".", "comma": ","}

@@ -11,10 +11,10 @@ from ..jobs.timeseries import timeseries
 from ..ui.directions import direction_style
 from ..ui.report.pages.series import series_page
 from ..ui.translation import tr
-from .common import imagery, outputs, reports
 from .common import parameters as p
 from .common.base import CHANGE, Algorithm, Declaration
 from .common.call import Call
+from .parameter_groups import imagery, outputs, reports
 
 
 class TimeSeries(Algorithm):

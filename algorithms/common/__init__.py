@@ -1,1 +1,1 @@
-"""What the algorithms share: their base class, parameter groups, and the bridge to plain values."""
+"""The base of every algorithm, and the bridge between Processing and plain values."""

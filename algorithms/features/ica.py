@@ -9,10 +9,10 @@ from ...core.methods.ica import ITERATIONS
 from ...jobs.features.ica import ica
 from ...ui.report.pages.features.ica import ica_page
 from ...ui.translation import tr
-from ..common import extractor, imagery, outputs, reports
 from ..common import parameters as p
 from ..common.base import HYPERSPECTRAL, Algorithm, Declaration
 from ..common.call import Call
+from ..parameter_groups import extractor, imagery, outputs, reports
 
 
 class IndependentComponents(Algorithm):

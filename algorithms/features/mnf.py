@@ -9,10 +9,10 @@ from ...core.methods.noise.estimate import NOISES
 from ...jobs.features.mnf import mnf
 from ...ui.report.pages.features.mnf import mnf_page
 from ...ui.translation import tr
-from ..common import extractor, imagery, outputs, reports
 from ..common import parameters as p
 from ..common.base import HYPERSPECTRAL, Algorithm, Declaration
 from ..common.call import Call
+from ..parameter_groups import extractor, imagery, outputs, reports
 
 
 class MinimumNoiseFraction(Algorithm):

@@ -12,10 +12,11 @@ from ...core.model.linear import Model
 from ...jobs.features.osp import osp
 from ...ui.report.pages.features.osp import osp_page
 from ...ui.translation import tr
-from ..common import extractor, imagery, outputs, reports, sinks
 from ..common import parameters as p
+from ..common import sinks
 from ..common.base import HYPERSPECTRAL, Algorithm, Declaration
 from ..common.call import Call
+from ..parameter_groups import extractor, imagery, outputs, reports
 
 
 class OrthogonalSubspaceProjection(Algorithm):

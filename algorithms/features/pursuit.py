@@ -8,10 +8,10 @@ from typing import Any
 from ...jobs.features.pursuit import pursuit
 from ...ui.report.pages.features.pursuit import pursuit_page
 from ...ui.translation import tr
-from ..common import extractor, imagery, outputs, reports
 from ..common import parameters as p
 from ..common.base import HYPERSPECTRAL, Algorithm, Declaration
 from ..common.call import Call
+from ..parameter_groups import extractor, imagery, outputs, reports
 
 
 class ProjectionPursuit(Algorithm):

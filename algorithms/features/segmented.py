@@ -8,10 +8,10 @@ from typing import Any
 from ...jobs.features.segmented import segmented
 from ...ui.report.pages.features.segmented import segmented_page
 from ...ui.translation import tr
-from ..common import extractor, imagery, outputs, reports
 from ..common import parameters as p
 from ..common.base import HYPERSPECTRAL, Algorithm, Declaration
 from ..common.call import Call
+from ..parameter_groups import extractor, imagery, outputs, reports
 
 
 class SegmentedPca(Algorithm):

@@ -12,7 +12,7 @@ import numpy as np
 from ...core.bands.band import Band, listing
 from ...core.errors import PcaError
 from ..geometry.grid import Grid, Window, spatial_reference
-from ..read.metadata import band_tags
+from ..read.formats.metadata import band_tags
 from .sensors import SensorBand
 
 SURFACE_REFLECTANCE = "surface reflectance"

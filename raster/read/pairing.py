@@ -11,8 +11,8 @@ from ...core.bands.names import is_numbered
 from ...core.errors import PcaError
 from ...core.model.contract import FittedModel
 from ..products.sensor_bands import by_names, check_sensor_is_used, sensor_code
+from .formats.metadata import is_quality_layer
 from .imagery import AUTO, Imagery
-from .metadata import is_quality_layer
 from .stack import Stack
 
 _MOST_SENSOR_BANDS = 16  # beyond this, B17 is a position in a cube

@@ -19,8 +19,7 @@ from ..gdal_calls import gdal_errors, open_raster
 from ..geometry.grid import Grid
 from .formats.axes import check_not_side_on
 from .formats.envi import by_header_alone
-from .formats.vrt import decoded_block, files_read
-from .metadata import (
+from .formats.metadata import (
     ALPHA,
     counts_per_unit,
     described_bands,
@@ -29,6 +28,7 @@ from .metadata import (
     unfit_reasons,
     valid_range,
 )
+from .formats.vrt import decoded_block, files_read
 
 Place = tuple[str, int]  # a file's path, and a band's number in it
 

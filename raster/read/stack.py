@@ -12,8 +12,8 @@ from ...core.bands.selection import select_bands
 from ...core.errors import PcaError
 from ...core.model.history import DroppedBand
 from ..products.sensor_bands import labelled
+from .formats.metadata import ALPHA, is_quality_layer
 from .imagery import Imagery
-from .metadata import ALPHA, is_quality_layer
 from .source import RasterFile, SourceLike, StoredBand, stored_bands
 
 

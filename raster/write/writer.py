@@ -18,7 +18,7 @@ from ..engine.preview import Preview
 from ..engine.windows import Tiling
 from ..gdal_calls import close, gdal_errors
 from ..geometry.grid import Grid, Window
-from ..read.metadata import band_tags
+from ..read.formats.metadata import band_tags
 from .formats import (
     CLOUD_OPTIMIZED,
     copy_cloud_optimized,

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from raster_pca.raster.read.dates import date_in, netcdf_date
+from raster_pca.raster.read.formats.dates import date_in, netcdf_date
 
 MOMENTS = st.datetimes(datetime(1985, 1, 1), datetime(2035, 1, 1))
 

@@ -5,7 +5,7 @@ from osgeo import gdal
 from raster_pca.api import Imagery, PcaError, apply, pca
 from raster_pca.raster.credentials import without_secrets
 from raster_pca.raster.products.sensors import band_of_file
-from raster_pca.raster.read.dates import date_in
+from raster_pca.raster.read.formats.dates import date_in
 from rasters import read_raster, write_raster
 from support import assert_eigenvalues, assert_images, correlated_cube, svd_pca
 

@@ -17,8 +17,8 @@ from ...jobs.common.models import read_any_model, read_model
 from ...jobs.feature_space import Plane, sample_of
 from ...raster.engine.run import Run
 from ...raster.gdal_calls import gdal_errors, open_raster
+from ...raster.read.formats.metadata import file_name
 from ...raster.read.imagery import Imagery
-from ...raster.read.metadata import file_name
 from ...raster.read.scene import Scene
 from ...raster.read.source import Source
 from ...raster.read.stack import Stack

@@ -29,8 +29,8 @@ from ...raster.engine.preview import Preview
 from ...raster.engine.run import Run
 from ...raster.write.staging import PathLike
 from .page import Page
-from .pages.alteration import alteration_page
-from .pages.change import change_page
+from .pages.alteration.page import alteration_page
+from .pages.change.page import change_page
 from .pages.classify import classification_page
 from .pages.contributions import contributions_page
 from .pages.detection import anomaly_page, detection_page

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from ...core.bands.band import Band, listing, number_ranges
 from ...core.model.history import History
-from ...raster.read.metadata import file_name
+from ...raster.read.formats.metadata import file_name
 from ...raster.resources import RESOURCES
 from ..wording import MANY_BANDS, percent
 from .page import Facts, Item, Section, Text

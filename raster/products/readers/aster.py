@@ -11,7 +11,7 @@ from osgeo import gdal, osr
 from ....core.errors import PcaError
 from ...gdal_calls import open_raster
 from ...geometry.grid import Grid, projected, spatial_reference
-from ...read.dates import date_in
+from ...read.formats.dates import date_in
 from ..download import Download, Request, name_match, scene_in
 from ..product import (
     RADIANCE,

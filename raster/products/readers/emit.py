@@ -7,7 +7,7 @@ import re
 import numpy as np
 
 from ...geometry.grid import Grid, spatial_reference
-from ...read.dates import date_in
+from ...read.formats.dates import date_in
 from ..download import Download, Request, scene_in
 from ..hdf5 import Hdf5
 from ..product import (

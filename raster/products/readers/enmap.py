@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ....core.errors import PcaError
-from ...read.dates import date_in
+from ...read.formats.dates import date_in
 from ...read.source import stored_bands
 from ..download import Download, Request, scene_in, tagged
 from ..product import (

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...read.dates import date_in
+from ...read.formats.dates import date_in
 from ..download import Download, Request, scene_in
 from ..product import (
     SURFACE_REFLECTANCE,

@@ -8,7 +8,7 @@ import re
 
 from ....core.errors import PcaError
 from ...gdal_calls import read_text
-from ...read.dates import date_in
+from ...read.formats.dates import date_in
 from ..download import MAX_METADATA_BYTES, Download, Request, scene_in
 from ..product import (
     RADIANCE,

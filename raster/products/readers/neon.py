@@ -8,7 +8,7 @@ import numpy as np
 
 from ....core.errors import PcaError
 from ...geometry.grid import Grid, Window
-from ...read.dates import date_in
+from ...read.formats.dates import date_in
 from ..cubes import pieces
 from ..download import Download, Request, name_match
 from ..hdf5 import Hdf5

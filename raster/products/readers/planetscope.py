@@ -6,7 +6,7 @@ import os
 from dataclasses import replace
 
 from ....core.errors import PcaError
-from ...read.dates import date_in
+from ...read.formats.dates import date_in
 from ...read.source import stored_bands
 from ..download import Download, Request, name_match, scene_in, tagged
 from ..product import (

@@ -6,7 +6,7 @@ import numpy as np
 
 from ....core.errors import PcaError
 from ...geometry.grid import Window
-from ...read.dates import date_in
+from ...read.formats.dates import date_in
 from ..cubes import pieces
 from ..download import Download, Request, scene_in
 from ..hdf5 import Array, Hdf5

@@ -11,7 +11,7 @@ import numpy as np
 from ....core.bands.band import listing
 from ....core.errors import PcaError
 from ...gdal_calls import gdal_errors, open_raster, read_text
-from ...read.dates import date_in
+from ...read.formats.dates import date_in
 from ...read.source import stored_bands
 from ..download import MAX_METADATA_BYTES, Download, Request, name_match, tagged
 from ..product import (

@@ -18,7 +18,7 @@ from ....core.bands.band import Band
 from ....core.bands.wavelengths import nm_per_unit
 from ....core.errors import PcaError
 from ...gdal_calls import read_text
-from ...read.dates import date_in
+from ...read.formats.dates import date_in
 from ...read.source import stored_bands
 from ..download import MAX_METADATA_BYTES, Download, Request, name_match
 from ..product import (

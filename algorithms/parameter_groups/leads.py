@@ -12,8 +12,8 @@ from ...jobs.alteration.leads import Lead
 from ...ui import alteration_styles
 from ...ui.layers import apply_style
 from ...ui.styles import save_style
-from . import sinks
-from .call import Call
+from ..common import sinks
+from ..common.call import Call
 
 # No name is longer than a shapefile's ten letters.
 _FIELDS = {

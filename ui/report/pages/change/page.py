@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import numpy as np
 
-from ....core.methods.change.components import IR_MAD, SELECTIVE, STACKED
-from ....core.methods.change.magnitude import noise_threshold
-from ....jobs.change.result import ChangeResult
-from ...change_kinds import described
-from ...wording import MANY_BANDS, fixed, percent, significant
-from ..figures import change as figures
-from ..figures import change_maps
-from ..page import Facts, Item, Page, Section, Table, Text
-from ..provenance import provenance_section, subtitle
-from .accuracy import accuracy_section, accuracy_sentence, share
-from .change_components import components_section
+from .....core.methods.change.components import IR_MAD, SELECTIVE, STACKED
+from .....core.methods.change.magnitude import noise_threshold
+from .....jobs.change.result import ChangeResult
+from ....change_kinds import described
+from ....wording import MANY_BANDS, fixed, percent, significant
+from ...figures import change as figures
+from ...figures import change_maps
+from ...page import Facts, Item, Page, Section, Table, Text
+from ...provenance import provenance_section, subtitle
+from ..accuracy import accuracy_section, accuracy_sentence, share
+from .components import components_section
 
 _METHODS = {
     IR_MAD: "Differences of the canonical variates of the two dates, fitted to unchanged ground.",

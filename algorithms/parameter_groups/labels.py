@@ -17,9 +17,9 @@ from qgis.core import (
 
 from ...jobs.common.known_classes import Assessment, LabelsLike, has_features
 from ...ui.translation import tr
-from . import parameters as p
-from .call import Call
-from .layers import layer_path
+from ..common import parameters as p
+from ..common.call import Call
+from ..common.layers import layer_path
 
 
 class LabelsParameter(QgsProcessingParameterMapLayer):

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from ....core.methods.alteration.calibration import RAW
-from ....core.methods.pca import STANDARDIZED
-from ....jobs.alteration.alteration_map import AlterationMap
-from ....jobs.alteration.custom_target import CUSTOM
-from ....jobs.alteration.leads import AGREEING_SD, Lead
-from ....jobs.alteration.target_scores import TargetScores
-from ...wording import fixed, joined, percent
-from ..figures.alteration import spectra
-from ..figures.alteration_maps import MAPPED_RANKS, composite_map, lead_map
-from ..page import Item, Page, Section, Table, Text
-from ..provenance import provenance_section, subtitle
-from .alteration_evidence import evidence_section, sides
+from .....core.methods.alteration.calibration import RAW
+from .....core.methods.pca import STANDARDIZED
+from .....jobs.alteration.alteration_map import AlterationMap
+from .....jobs.alteration.custom_target import CUSTOM
+from .....jobs.alteration.leads import AGREEING_SD, Lead
+from .....jobs.alteration.target_scores import TargetScores
+from ....wording import fixed, joined, percent
+from ...figures.alteration import spectra
+from ...figures.alteration_maps import MAPPED_RANKS, composite_map, lead_map
+from ...page import Item, Page, Section, Table, Text
+from ...provenance import provenance_section, subtitle
+from .evidence import evidence_section, sides
 
 CAUTION = (
     "An anomaly is a lead, not a mineral identification. Clay soils, dry plants, red beds, roofs "

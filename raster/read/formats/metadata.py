@@ -10,12 +10,12 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 from osgeo import gdal
 
-from ...core.bands.band import Band
-from ...core.bands.wavelengths import UNIT, nm_per_unit, unit_in, wavelength_in
-from ..credentials import without_secrets
-from ..products.sensors import band_of_file, sensors
+from ....core.bands.band import Band
+from ....core.bands.wavelengths import UNIT, nm_per_unit, unit_in, wavelength_in
+from ...credentials import without_secrets
+from ...products.sensors import band_of_file, sensors
 from .dates import date_in, netcdf_date
-from .formats.vrt import band_sources
+from .vrt import band_sources
 
 ALPHA = "an alpha band, used as a mask (list it in BANDS if it is data)"
 

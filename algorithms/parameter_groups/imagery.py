@@ -9,11 +9,11 @@ from collections.abc import Callable
 from typing import Any
 
 from ...raster.products.sensors import sensors
+from ...raster.read.formats.metadata import file_name
 from ...raster.read.imagery import AUTO, COARSEST, FINEST, Imagery
-from ...raster.read.metadata import file_name
 from ...ui.translation import tr
-from . import parameters as p
-from .call import Call
+from ..common import parameters as p
+from ..common.call import Call
 
 
 def inputs() -> p.Parameter:

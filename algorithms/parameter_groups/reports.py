@@ -10,8 +10,8 @@ from ...ui.report.page import Page
 from ...ui.report.publish import page_or_apology, write_report
 from ...ui.sentences import unit_warning
 from ...ui.translation import tr
-from . import parameters as p
-from .call import Call
+from ..common import parameters as p
+from ..common.call import Call
 
 
 def report() -> list[p.Parameter]:

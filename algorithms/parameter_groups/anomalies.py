@@ -13,9 +13,10 @@ from ...jobs.alteration.target_scores import GUIDED, MIN_PATCH, TEXTBOOK, Anomal
 from ...raster.read.imagery import AUTO
 from ...ui import alteration_styles
 from ...ui.translation import tr
-from . import imagery, leads, outputs, reports, sinks
-from . import parameters as p
-from .call import Call
+from ..common import parameters as p
+from ..common import sinks
+from ..common.call import Call
+from . import imagery, leads, outputs, reports
 
 
 def options() -> list[p.Parameter]:

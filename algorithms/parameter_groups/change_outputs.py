@@ -22,12 +22,13 @@ from ...jobs.change.result import ChangeResult
 from ...jobs.common.delimited import write_csv
 from ...ui import change_styles, styles
 from ...ui.change_kinds import described, kinds_table
-from ...ui.report.pages.change import change_page
+from ...ui.report.pages.change.page import change_page
 from ...ui.translation import tr
-from . import imagery, labels, outputs, reports, sinks
-from . import parameters as p
-from .base import Declaration
-from .call import Call
+from ..common import parameters as p
+from ..common import sinks
+from ..common.base import Declaration
+from ..common.call import Call
+from . import imagery, labels, outputs, reports
 
 _FIELDS = {
     "kind": "integer",

@@ -14,8 +14,8 @@ from ...raster.write.formats import CLOUD_OPTIMIZED
 from ...ui import styles
 from ...ui.model_styles import by_model
 from ...ui.translation import tr
-from . import parameters as p
-from .call import Call
+from ..common import parameters as p
+from ..common.call import Call
 
 
 def how_many(zero_means: str = "") -> list[p.Parameter]:

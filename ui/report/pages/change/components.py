@@ -6,16 +6,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ....core.bands.band import Band
-from ....core.methods.change.components import IR_MAD, STACKED
-from ....core.methods.change.no_change import difference_correlations
-from ....core.statistics.pixels import Pixels
-from ....jobs.change.result import ChangeResult
-from ...change_kinds import moving_bands
-from ...wording import fixed
-from .. import tables
-from ..figures import change as change_figures
-from ..page import Item, Section, Table, Text
+from .....core.bands.band import Band
+from .....core.methods.change.components import IR_MAD, STACKED
+from .....core.methods.change.no_change import difference_correlations
+from .....core.statistics.pixels import Pixels
+from .....jobs.change.result import ChangeResult
+from ....change_kinds import moving_bands
+from ....wording import fixed
+from ... import tables
+from ...figures import change as change_figures
+from ...page import Item, Section, Table, Text
 
 _MOST_SHOWN = 3  # those that the components layer shows
 _WEAKEST_CORRELATION = 0.2

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ...core.tables.eigen_table import COLUMNS, FROM_LABELS, ROWS
 from ...ui.translation import tr
-from . import parameters as p
+from ..common import parameters as p
 
 MODELS_AND_TABLES = "Models and tables (*.json *.csv *.txt *.mtx)"
 

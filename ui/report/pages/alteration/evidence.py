@@ -6,14 +6,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from ....core.bands.band import listing
-from ....core.methods.alteration.crosta import Candidate, Selection
-from ....jobs.alteration.alteration_map import AlterationMap
-from ....jobs.alteration.target_scores import TargetScores
-from ...wording import band_name, fixed, significant
-from ..figures import alteration as figures
-from ..page import Facts, Item, Section, Table, Text
-from ..tables import MOST_COLUMNS, band_table
+from .....core.bands.band import listing
+from .....core.methods.alteration.crosta import Candidate, Selection
+from .....jobs.alteration.alteration_map import AlterationMap
+from .....jobs.alteration.target_scores import TargetScores
+from ....wording import band_name, fixed, significant
+from ...figures import alteration as figures
+from ...page import Facts, Item, Section, Table, Text
+from ...tables import MOST_COLUMNS, band_table
 
 _WEAK_AGREEMENT = 0.3
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from ...ui.translation import tr
+from ..common import parameters as p
+from ..common.base import Declaration
 from . import imagery, outputs, reports
-from . import parameters as p
-from .base import Declaration
 
 
 def declarations(

@@ -128,7 +128,7 @@ def to_alteration_map(product: Path, folder: Path) -> None:
 
 
 def decode_and_write(product: Path, folder: Path) -> None:
-    """Only the six bands that the map uses, each once and on all cores, and a result of its size."""
+    """The six bands that the map uses, each once and on all cores, and a result of its size."""
     for name in ALTERATION_BANDS:
         shape = gdal.Open(str(next(product.rglob(f"*{name}.jp2")))).ReadAsArray().shape
     write(np.ones((3, *shape), "float32"), folder)

@@ -9,7 +9,7 @@ import numpy as np
 from ..core.model.comparison import Comparison, compare
 from ..core.model.contributions import contribution_percent
 from ..core.model.linear import Model
-from ..core.tables.eigen_table import FROM_LABELS, EigenTable
+from ..core.tables.eigen_table import FROM_LABELS, EigenTable, UnknownOrientation
 from ..raster.engine.run import Run
 from .common.csv_tables import write_contributions, write_table_contributions
 from .common.eigenvectors import read_eigenvectors
@@ -48,9 +48,15 @@ def contributions(
     """
     path = Outputs.of(outputs, ["model", *COUNTS, *FORMAT]).raster
     with run or Run() as run:
-        found = Contributions(*read_eigenvectors(model, orientation, run=run))
+        ours = theirs = orientation
+        if reference is not None and orientation != FROM_LABELS:
+            # Two programs' tables may run different ways. It is meant for the one that needs it.
+            needs = [_needs_orientation(source) for source in (model, reference)]
+            if any(needs):
+                ours, theirs = (orientation if its else FROM_LABELS for its in needs)
+        found = Contributions(*read_eigenvectors(model, ours, run=run))
         if reference is not None:
-            other, _ = read_eigenvectors(reference, orientation, run=run)
+            other, _ = read_eigenvectors(reference, theirs, run=run)
             found = replace(found, comparison=compare(found.table, other))
         if path is not None:
             if found.model:
@@ -58,3 +64,11 @@ def contributions(
             else:
                 write_table_contributions(found.table, path, run)
         return found
+
+
+def _needs_orientation(source: ModelLike) -> bool:
+    try:
+        read_eigenvectors(source)
+    except UnknownOrientation:
+        return True
+    return False

@@ -30,6 +30,10 @@ _BAND = re.compile(
 )
 
 
+class UnknownOrientation(PcaError):
+    """Nothing in a table tells whether its rows or its columns are components."""
+
+
 @dataclass(frozen=True, eq=False)
 class EigenTable:
     name: str
@@ -114,7 +118,7 @@ def _orientation(matrix: LabelledMatrix, name: str, asked: str) -> tuple[bool, s
     by_rows, by_columns = skew(matrix.values), skew(matrix.values.T)
     if min(by_rows, by_columns) < RIGHT_ANGLE and max(by_rows, by_columns) > 20 * RIGHT_ANGLE:
         return by_rows < by_columns, "since only they are at right angles"  # scaled, as Orfeo's
-    raise PcaError(
+    raise UnknownOrientation(
         f"No labels in {name} say whether rows or columns are components: set ORIENTATION to "
         f'"{ROWS}" (ENVI, GRASS, Orfeo) or "{COLUMNS}" (ERDAS, ArcGIS, MATLAB, R, SAGA).'
     )

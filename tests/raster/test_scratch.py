@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from osgeo import gdal
 
 from raster_pca.api import Feedback, Run, classify, pca
 from raster_pca.core.statistics.pixels import Pixels
@@ -123,3 +124,18 @@ def test_interleaved_bands_are_parted_a_few_rows_at_a_time(tmp_path, monkeypatch
     monkeypatch.setattr("raster_pca.raster.read.reader._MOST_VALUES_AT_ONCE", 3 * CUBE[:, 0].size)
     pca(write_raster(tmp_path / "p.tif", CUBE, options=["INTERLEAVE=PIXEL"]), tmp_path / "pc.tif")
     assert_images(read_raster(tmp_path / "pc.tif"), svd_pca(CUBE)[2])
+
+
+def test_a_vrt_of_a_multiband_file_does_not_fill_gdals_cache(tmp_path, small_windows, monkeypatch):
+    monkeypatch.setattr("raster_pca.raster.read.files._MOST_CACHED_BYTES", 1 << 18)
+    tiles = ["TILED=YES", "BLOCKXSIZE=64", "BLOCKYSIZE=64"]
+    scene = write_raster(tmp_path / "a.tif", correlated_cube(4, 640, 640), options=tiles)
+    gdal.Translate(str(tmp_path / "a.vrt"), scene).FlushCache()
+    used = [gdal.GetCacheUsed()]
+
+    class Watching(Feedback):
+        def progress(self, fraction):
+            used.append(gdal.GetCacheUsed())
+
+    pca(tmp_path / "a.vrt", run=Run(Watching(), threads=1))
+    assert len(used) > 10 and max(used) - used[0] < 3 << 20  # of the scene's 13 MB

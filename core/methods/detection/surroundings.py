@@ -43,7 +43,7 @@ class Features:
 
     def __init__(self, moments: Moments) -> None:
         white = whitener(moments)
-        # Whitened, the covariance's eigenvectors are an orthonormal basis whatever the bands' units.
+        # Whitened, the covariance's eigenvectors are orthonormal whatever the bands' units.
         leading = white @ moments.covariance @ sorted_eigen(moments.covariance)[1][:LEADING].T
         turned = np.linalg.qr(leading, "complete")[0].T @ white
         self._measure = Measure.of(moments.mean, turned[:LEADING], turned[LEADING:])

@@ -73,7 +73,8 @@ def table(
             raise PcaError(
                 "A table has one set of outputs: give a Reading before them, or nothing."
             )
-        reading, outputs = Reading(), outputs if reading is None else reading
+        outputs = outputs if reading is None else reading
+        reading = Reading()
     outputs = Outputs.of(outputs, FORMAT)
     if model is not None and (standardize or normalize):
         raise PcaError(

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from qgis.core import QgsCoordinateReferenceSystem, QgsGeometry, QgsPointXY, QgsWkbTypes
 
 from ..jobs.detection.anomaly import DEFAULT_TOP, METHODS, AnomalyResult, anomaly
 from ..ui.detection import anomaly_style, why_odd
+from ..ui.layers import ring_and_label
 from ..ui.report.pages.detection import anomaly_page
 from ..ui.translation import tr
 from .common import parameters as p
@@ -90,3 +92,6 @@ def _write_places(call: Call, result: AnomalyResult) -> None:
     crs = QgsCoordinateReferenceSystem.fromWkt(result.grid.map_crs)
     fields = sinks.fields({**types, "why": "string"})
     sinks.write(call, "POINTS", fields, rows, QgsWkbTypes.Type.Point, crs)
+    if "POINTS" in call.destinations:
+        title = imagery.title(call, tr("top places"))
+        call.on_loading("POINTS", partial(ring_and_label, field="rank"), title)

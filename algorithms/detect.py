@@ -54,7 +54,7 @@ class Detect(Algorithm):
         threshold = p.number(
             "THRESHOLD",
             tr("Lowest score of a match"),
-            tr("For the best match. Empty: the method's own, which the report gives."),
+            tr("In the unit of the scores: a cosine for angle. Empty: the method's own."),
             -1,
             100,
         )

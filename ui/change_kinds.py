@@ -86,9 +86,9 @@ def _reading(pairs: Sequence[Band], before: np.ndarray, after: np.ndarray) -> tu
     if red is not None and infrared is not None:
         beyond = [(band.wavelength_nm or 0) >= NEAR_INFRARED[1] for band in pairs]
         wet = [(its[beyond] < _WATER_DEVIATIONS).all() for its in (before, after)]
-        if wet[1] and not wet[0]:
+        if wet[1] and not wet[0] and rises[infrared] < 0:
             return "Dark in the infrared now", "new water, a flood or a shadow"
-        if wet[0] and not wet[1]:
+        if wet[0] and not wet[1] and rises[infrared] > 0:
             return "No longer dark in the infrared", "drained or filled water, or a shadow before"
         if clear[infrared] < 0 < rises[red] or rises[infrared] < 0 < clear[red]:
             return "Less green", "clearing, a harvest or a burn"

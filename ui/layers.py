@@ -11,15 +11,20 @@ from qgis.core import (
     QgsGradientStop,
     QgsGraduatedSymbolRenderer,
     QgsMapLayer,
+    QgsMarkerSymbol,
+    QgsPalLayerSettings,
     QgsProviderRegistry,
     QgsRasterLayer,
+    QgsSingleSymbolRenderer,
     QgsSymbol,
+    QgsTextFormat,
     QgsVectorLayer,
+    QgsVectorLayerSimpleLabeling,
 )
 from qgis.PyQt.QtGui import QColor
 from qgis.PyQt.QtXml import QDomDocument
 
-from ..core.colours import BLUE, VERMILION
+from ..core.colours import BLUE, SKY, VERMILION
 from ..raster.read.source import Source
 
 _QUANTILES = 5
@@ -68,6 +73,19 @@ def graduate(layer: QgsVectorLayer, field: str) -> None:
         renderer.updateClasses(layer, _QUANTILES)
         layer.setRenderer(renderer)
         layer.triggerRepaint()
+
+
+def ring_and_label(layer: QgsVectorLayer, field: str) -> None:
+    """Rings, which leave the pixel in view, with a field's value beside each."""
+    ring = {"color": "0,0,0,0", "outline_color": SKY, "outline_width": "0.6", "size": "4.5"}
+    layer.setRenderer(QgsSingleSymbolRenderer(QgsMarkerSymbol.createSimple(ring)))
+    labels, text = QgsPalLayerSettings(), QgsTextFormat()
+    text.buffer().setEnabled(True)
+    labels.fieldName, labels.dist = field, 2
+    labels.setFormat(text)
+    layer.setLabeling(QgsVectorLayerSimpleLabeling(labels))
+    layer.setLabelsEnabled(True)
+    layer.triggerRepaint()
 
 
 def wkt(crs: QgsCoordinateReferenceSystem) -> str:

@@ -12,6 +12,7 @@ from qgis.core import (
     QgsProcessingContext,
     QgsProcessingFeatureSource,
     QgsProcessingFeedback,
+    QgsProcessingOutputLayerDefinition,
     QgsProcessingParameterFeatureSource,
     QgsProcessingParameterFile,
     QgsProcessingParameterMapLayer,
@@ -170,6 +171,8 @@ class Call:
             value = self._value(name)
             is_path = True
             if definition.isDestination():
+                if isinstance(value, QgsProcessingOutputLayerDefinition):  # as a dialog gives it
+                    value = value.sink.staticValue()
                 values = [p for p in [self.destinations.get(name, value)] if isinstance(p, str)]
             elif isinstance(definition, _TAKE_LAYERS):
                 values = [layer_path(layer, self.context) for layer in as_list(value)]

@@ -13,6 +13,7 @@ from .evidence import MANY, is_code, spread
 _MOST_AT_ONE_END = 8
 _NEIGHBOURS = 8  # the distinct values next to a suspect, which show how the data thin out
 _STANDS_OUT = 3  # times their count
+_FAR = 10  # widths of the data, beyond which it need not stand out
 
 
 class _Suspect(NamedTuple):
@@ -60,8 +61,9 @@ def _suspects(values: np.ndarray, known: Collection[float]) -> Iterator[_Suspect
             rest = _without_crowded_end(values, levels[index + 1 :], its_counts[index + 1 :])
             if distance > spread(rest) * (0.25 if coded else 1):
                 usual = np.median(its_counts[index + 1 : index + 1 + _NEIGHBOURS])
-                crowd = _STANDS_OUT * usual <= its_counts[index] < len(values) / 2
-                alone = crowd and distance > spread(rest, 0.01)
+                widths = 1 if its_counts[index] >= _STANDS_OUT * usual else _FAR
+                rare = its_counts[index] < len(values) / 2
+                alone = rare and distance > widths * spread(rest, 0.01)
                 yield _Suspect(outer[: index + 1], bool(coded or alone))
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
@@ -12,7 +13,15 @@ import numpy as np
 from ...core.bands.band import listing
 from ...core.colours import class_colours
 from ...core.errors import PcaError
-from ...core.methods.detection.choice import AUTO, METHODS, admitting, matchers_for, unit_gain
+from ...core.methods.detection.choice import (
+    AUTO,
+    METHODS,
+    admitting,
+    matchers_for,
+    off_plants,
+    unit_gain,
+    with_threshold,
+)
 from ...core.methods.detection.matching import (
     ACE,
     FEATURES,
@@ -22,6 +31,7 @@ from ...core.methods.detection.matching import (
     match,
 )
 from ...core.model.linear import Model
+from ...core.tables.spectra import Spectra
 from ...raster.engine.block import Block
 from ...raster.engine.engine import Engine
 from ...raster.engine.preview import Preview
@@ -91,6 +101,8 @@ def detect(
     best : where to write the number, from 1, of the best match; 0 where there is none.
     """
     check_method(method, METHODS)
+    if not (spectra is None or isinstance(spectra, (Spectra, str, os.PathLike))):
+        raise PcaError("SPECTRA must be a file, or Spectra(names, values, wavelengths_nm).")
     listed = names.replace(";", ",").split(",") if isinstance(names, str) else names
     chosen = [name for name in listed if name.strip()]
     _check_sources(spectra, regions, region_mask, chosen, regions_field)
@@ -112,9 +124,7 @@ def detect(
             model, preview = background(engine, inverted=method in (ACE, MATCHED_FILTER))
             model, references, matchers = _prepared(method, references, model, preview, run)
             if threshold is not None:
-                matchers = [
-                    replace(its, thresholds=np.full(len(its.rows), threshold)) for its in matchers
-                ]
+                matchers = [with_threshold(matcher, threshold) for matcher in matchers]
             stage("write")
             found, (scores, numbers) = _write(engine, model, references, matchers, wanted, best)
     return Detection(references, matchers, found, scores, numbers, model, preview, scene.grid)
@@ -149,6 +159,8 @@ def _prepared(
     nm = np.array([band.wavelength_nm or np.nan for band in model.bands])
     matchers = matchers_for(method, references.values, nm, model.moments, sample)
     matchers = [admitting(references.examples, matcher) for matcher in matchers]
+    if not references.examples and method in (AUTO, FEATURES):  # the textbook methods stay so
+        matchers = [off_plants(matcher, references.values, model.bands) for matcher in matchers]
     unscored = dict(enumerate(references.names))
     for matcher in matchers:
         names = [unscored.pop(row) for row in matcher.rows]

@@ -100,7 +100,10 @@ def lacking(name: str, part: str) -> PcaError:
 
 
 def no_cloud_mask(name: str, part: str) -> PcaError:
-    return PcaError(f"{name} has no {part}, which MASK_CLOUDS needs: switch MASK_CLOUDS off.")
+    return PcaError(
+        f"{name} has no {part}, so its clouds cannot be masked: switch MASK_CLOUDS off "
+        '("Mask clouds and their shadows" in the dialog).'
+    )
 
 
 def epsg_crs(code: int, name: str) -> str:

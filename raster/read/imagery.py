@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Union
 
 from ...core.bands.selection import as_text
+from ...core.errors import PcaError
 from ..geometry.area import Area
 from .source import Source, SourceLike
 
@@ -40,6 +41,11 @@ class Imagery:
     @property
     def sources(self) -> Sequence[SourceLike]:
         single = isinstance(self.inputs, (Source, str, os.PathLike))
+        if not (single or isinstance(self.inputs, Sequence)):
+            raise PcaError(
+                f"INPUT must be a path or a list of paths, not {type(self.inputs).__name__}: for "
+                "arrays, use raster_pca.core.arrays."
+            )
         return [self.inputs] if single else self.inputs  # type: ignore[list-item, return-value]
 
 

@@ -46,3 +46,11 @@ def test_the_legend_has_the_labels_of_the_polygons(load):
     )
     labels = [entry.label for entry in layer.renderer().classes()]
     assert labels[0] == "None" and {"forest", "water"} < set(labels)
+
+
+def test_top_places_load_as_numbered_rings(load, originals):
+    layers = load("anomaly", INPUT=[str(originals / "scene.tif")], POINTS="TEMPORARY_OUTPUT")
+    (points,) = (
+        layer for layer in layers if hasattr(layer, "labeling") and hasattr(layer, "fields")
+    )
+    assert points.labelsEnabled() and points.labeling().settings().fieldName == "rank"

@@ -4,9 +4,15 @@ import numpy as np
 import pytest
 from osgeo import gdal
 from qgis.core import QgsVectorLayer
+from spoiling import noisy, textured_cube
 
-from rasters import band_names, read_raster
+from rasters import band_names, read_raster, write_raster
 from support import data
+
+
+@pytest.fixture
+def cube(tmp_path):
+    return [write_raster(tmp_path / "cube.tif", noisy(textured_cube(), "white"))]
 
 
 @pytest.mark.parametrize(
@@ -19,10 +25,10 @@ from support import data
         ("pursuit", "PP1 (index", "Index per feature"),
     ],
 )
-def test_each_writes_features_a_model_and_a_report(run, tmp_path, name, first, section):
+def test_each_writes_features_a_model_and_a_report(run, cube, tmp_path, name, first, section):
     results = run(
         name,
-        INPUT=data("muufl/classes.bsq"),
+        INPUT=cube,
         COMPONENTS=2,
         OUTPUT=tmp_path / "out.tif",
         MODEL=tmp_path / "model.json",
@@ -41,9 +47,9 @@ def test_the_default_number_is_estimated_and_logged(run, log, name):
     assert f"The number of features is {count}" in str(log) and "HySime" in str(log)
 
 
-def test_ica_warns_when_it_has_not_converged(run, log, tmp_path):
+def test_ica_warns_when_it_has_not_converged(run, cube, log, tmp_path):
     report = tmp_path / "report.html"
-    run("ica", INPUT=data("muufl/classes.bsq"), COMPONENTS=2, ITERATIONS=1, REPORT=report)
+    run("ica", INPUT=cube, COMPONENTS=2, ITERATIONS=1, REPORT=report)
     assert "did not converge" in str(log) and "did not converge" in report.read_text("utf-8")
 
 

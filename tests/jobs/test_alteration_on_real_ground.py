@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.stats import mannwhitneyu
 
-from raster_pca.api import Anomalies, crosta
+from raster_pca.api import Anomalies, crosta, stack
 from rasters import read_raster
 from support import data
 
@@ -37,3 +37,9 @@ def test_single_minerals_on_one_hill(tmp_path, pattern):
     assert min(marked["alunite"].size, marked["kaolinite"].size) >= 50
     assert np.mean(marked["alunite"] == 1) >= 0.8 and np.mean(marked["kaolinite"] == 2) >= 0.75
     assert marked["illite"].size + marked["calcite"].size < kind.size / 100
+
+
+def test_a_salt_lake_is_no_lead(tmp_path):
+    """Its crust falls as steeply from 1600 to 2200 nm as alunite does."""
+    stacked = stack(*data("landsat-c2/LC09*"), tmp_path / "scene.vrt", mask_clouds=True)
+    assert not crosta(stacked.path, anomalies=Anomalies(patches=5)).leads

@@ -110,6 +110,7 @@ def test_python_values_work_and_errors_name_them(arguments, tmp_path):
     for name, call in (
         ("flip", lambda: api.pca(scene, flip=[9])),
         ("bands", lambda: api.pca(api.Imagery(scene, bands=[9]))),
+        ("imagery", lambda: api.pca(desert())),
         ("variance", lambda: api.pca(scene, api.Outputs(variance=0.95))),
     ):
         with pytest.raises(api.PcaError, match=name) as refusal:

@@ -27,8 +27,9 @@ CUBE[4], CUBE[9], CUBE[2, 7:9] = np.nan, 5, np.nan
 def test_an_array_gives_what_its_file_gives(method, options, tmp_path):
     path = write_raster(tmp_path / "in.tif", CUBE)
     theirs = getattr(api, method)(path, tmp_path / "out.tif", **options).model
+    tolerance = 1e-2 if method == "ica" else 1e-4  # it iterates, and stops short of the limit
     for model in theirs, arrays.fit(CUBE, method, **options):
-        assert_images(arrays.transform(model, CUBE), read_raster(tmp_path / "out.tif"), 1e-4)
+        assert_images(arrays.transform(model, CUBE), read_raster(tmp_path / "out.tif"), tolerance)
 
 
 def test_so_do_denoising_outliers_and_a_dark_frame(tmp_path):

@@ -2,13 +2,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from scenes import desert
 from scipy.stats import rankdata
 
 from raster_pca.core.errors import PcaError
 from raster_pca.core.methods.alteration.crosta import CrostaDetails
 from raster_pca.jobs.alteration.bare_ground import Masking
 from raster_pca.jobs.alteration.crosta import alteration, crosta
-from raster_pca.jobs.alteration.target_scores import Anomalies
+from raster_pca.jobs.alteration.target_scores import Anomalies, library
 from raster_pca.jobs.apply import apply
 from raster_pca.jobs.common.outputs import Outputs
 from raster_pca.raster.products.sensors import sensors
@@ -20,6 +21,7 @@ from support import assert_images, data, svd_pca
 TM, OLI = "Landsat TM/ETM+", "Landsat OLI"
 PRESETS = read_table("alteration_presets.json")
 TM_NM = (485, 560, 660, 830, 1650, 2215)
+GROUND = desert().astype(float)
 LEAVES, WATER = (0.03, 0.06, 0.04, 0.45, 0.2, 0.08), (0.06, 0.06, 0.04, 0.02, 0.01, 0.005)
 
 
@@ -40,6 +42,16 @@ def aviris():
 @pytest.fixture
 def out(tmp_path):
     return tmp_path / "out.tif"
+
+
+def seen_through(low, high):
+    """One band of a generated mixture of minerals, as counts."""
+    passband = library().averaging(np.array([[low, high]], float))[0]
+    minerals = [passband @ its.mean(axis=0) for its in library().families.values()]
+    shares = np.random.default_rng(0).dirichlet(np.full(len(minerals), 0.3), (40, 50))
+    return (
+        4000 * shares @ minerals + 2 * low + np.random.default_rng(int(low)).normal(0, 5, (40, 50))
+    ).round()
 
 
 def scene(folder, cube, dtype="float32"):
@@ -86,9 +98,9 @@ def test_alunite_is_brightest_where_the_2170_nm_absorption_is_deepest(aviris, ou
     ("sensor", "target"),
     [(name, target) for name in PRESETS for target in PRESETS[name]["targets"]],
 )
-def test_every_preset_gives_the_textbook_component(aviris, tmp_path, out, sensor, target):
+def test_every_preset_gives_the_textbook_component(tmp_path, out, sensor, target):
     layout, preset = sensors()[sensor].layouts[0].split(), PRESETS[sensor]["targets"][target]
-    bands = {code: aviris[1](*sensors()[sensor].bands[code].nm).round() for code in layout}
+    bands = {code: seen_through(*sensors()[sensor].bands[code].nm) for code in layout}
     path = write_raster(tmp_path / "in.tif", np.array([*bands.values()], "int16"))
     crosta(path, out, target=target, sensor=sensor, guided=tmp_path / "guided.tif")
     subset = preset["bands"].split()
@@ -97,7 +109,9 @@ def test_every_preset_gives_the_textbook_component(aviris, tmp_path, out, sensor
     )
     assert_images(read_raster(out), textbook([bands[code] for code in subset], *sides))
     guided = read_raster(tmp_path / "guided.tif")
-    assert (guided.mean(), guided.std(ddof=1)) == pytest.approx((0, 1), abs=1e-4)
+    assert (guided.mean(), guided.std(ddof=1)) == pytest.approx(
+        (0, 1), abs=0.1
+    )  # on exposed ground
 
 
 @pytest.mark.parametrize("standardize", [False, True])
@@ -125,22 +139,22 @@ def test_a_cube_is_averaged_and_its_model_applies_to_the_cube(aviris, tmp_path, 
         ({"names": ["Band 7", "Band 5", "Band 4", "Band 3", "Band 2", "Band 1"]}, TM),
     ],
 )
-def test_labelled_bands_are_found_in_any_order(cuprite, tmp_path, out, labels, sensor):
-    crosta(write_raster(tmp_path / "in.tif", cuprite[::-1], **labels), out, sensor=sensor)
-    assert_images(read_raster(out), textbook(cuprite[[0, 3, 4, 5]], [2], [3]))
+def test_labelled_bands_are_found_in_any_order(tmp_path, out, labels, sensor):
+    crosta(write_raster(tmp_path / "in.tif", GROUND[::-1], **labels), out, sensor=sensor)
+    assert_images(read_raster(out), textbook(GROUND[[0, 3, 4, 5]], [2], [3]))
 
 
-def test_four_listed_bands_are_the_presets_own(cuprite, tmp_path, out):
-    crosta(Imagery(write_raster(tmp_path / "in.tif", cuprite[[0, 3, 4, 5]]), "1-4"), out, sensor=TM)
-    assert_images(read_raster(out), textbook(cuprite[[0, 3, 4, 5]], [2], [3]))
+def test_four_listed_bands_are_the_presets_own(tmp_path, out):
+    crosta(Imagery(write_raster(tmp_path / "in.tif", GROUND[[0, 3, 4, 5]]), "1-4"), out, sensor=TM)
+    assert_images(read_raster(out), textbook(GROUND[[0, 3, 4, 5]], [2], [3]))
 
 
-def test_a_custom_target_counts_positions_in_the_input(cuprite, tmp_path, out):
-    imagery = Imagery(write_raster(tmp_path / "in.tif", cuprite), "2,3,5,6")
+def test_a_custom_target_counts_positions_in_the_input(tmp_path, out):
+    imagery = Imagery(write_raster(tmp_path / "in.tif", GROUND), "2,3,5,6")
     guided = tmp_path / "guided.tif"
     crosta(imagery, out, target="custom", reflects="5", absorbs="6", guided=guided)
-    assert_images(read_raster(out), textbook(cuprite[[1, 2, 4, 5]], [2], [3]))
-    assert np.corrcoef(read_raster(guided).ravel(), (cuprite[4] / cuprite[5]).ravel())[0, 1] > 0.8
+    assert_images(read_raster(out), textbook(GROUND[[1, 2, 4, 5]], [2], [3]))
+    assert np.corrcoef(read_raster(guided).ravel(), (GROUND[4] / GROUND[5]).ravel())[0, 1] > 0.8
 
 
 @pytest.mark.parametrize(
@@ -154,17 +168,20 @@ def test_a_custom_target_counts_positions_in_the_input(cuprite, tmp_path, out):
         ("cd-taizhou/2000TM", {"target": "kaolinite"}, "no usable band"),
         ("cd-taizhou/200?TM", {}, "more than once"),
         ("muufl/target.bsq", {}, "no usable band"),
-        ("cuprite/*_tm.tif", {"component": 5}, "give 1 to 4"),
-        ("cuprite/*_tm.tif", {"target": "gold"}, "TARGET is"),
-        ("cuprite/*_tm.tif", {"reflects": "5"}, "choose custom"),
-        ("cuprite/*_tm.tif", {"target": "custom", "reflects": "5"}, "needs ABSORBS"),
-        ("cuprite/*_tm.tif", {"target": "custom", "reflects": "5", "absorbs": "9"}, "^ABSORBS"),
-        ("cuprite/*_tm.tif", {"target": "custom", "reflects": "5", "absorbs": "5"}, "in both"),
+        (None, {"component": 5}, "give 1 to 4"),
+        (None, {"target": "gold"}, "TARGET is"),
+        (None, {"reflects": "5"}, "choose custom"),
+        (None, {"target": "custom", "reflects": "5"}, "needs ABSORBS"),
+        (None, {"target": "custom", "reflects": "5", "absorbs": "9"}, "^ABSORBS"),
+        (None, {"target": "custom", "reflects": "5", "absorbs": "5"}, "in both"),
     ],
 )
-def test_what_cannot_be_done_is_refused_with_the_reason(out, pattern, options, message):
+def test_what_cannot_be_done_is_refused_with_the_reason(
+    tmp_path_factory, out, pattern, options, message
+):
+    generated = scene(tmp_path_factory.mktemp("in"), GROUND)
     with pytest.raises(PcaError, match=message):
-        crosta(data(pattern), out, **options)
+        crosta(data(pattern) if pattern else generated, out, **options)
     assert not list(out.parent.iterdir())
 
 

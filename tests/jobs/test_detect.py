@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pytest
 from osgeo import gdal
+from scenes import desert
 
 from raster_pca import api
 from rasters import TRANSFORM, read_raster, write_raster
@@ -185,3 +186,17 @@ def test_refusals(covers):
     ):
         with pytest.raises(api.PcaError, match=message):
             api.detect(path, **keywords)
+
+
+def test_a_green_town_is_not_made_of_calcite():
+    scene, library = data("enmap-potsdam/*64x64.tif"), data("usgs-splib/minerals*.csv")[0]
+    result = api.detect(scene, spectra=library, names=["kaolinite", "alunite", "calcite"])
+    assert result.found.counts.sum() < 0.1 * result.model.moments.count  # 0.67 with its plants
+
+
+@pytest.mark.parametrize(("method", "threshold"), [("angle", 0.1), ("ace", 80)])
+def test_a_threshold_in_another_unit_is_refused(tmp_path, method, threshold):
+    scene = write_raster(tmp_path / "scene.tif", desert())
+    spectra = api.Spectra(["a"], desert()[None, :, 5, 5].astype(float))
+    with pytest.raises(api.PcaError, match="threshold is"):
+        api.detect(scene, spectra=spectra, method=method, threshold=threshold)

@@ -9,8 +9,8 @@ import pytest
 
 from raster_pca import api
 from raster_pca.ui.report.page import Picture
-from raster_pca.ui.report.pages.alteration.page.page import alteration_page
-from raster_pca.ui.report.pages.change.page.page import change_page
+from raster_pca.ui.report.pages.alteration.page import alteration_page
+from raster_pca.ui.report.pages.change.page import change_page
 from raster_pca.ui.report.pages.classify import classification_page
 from raster_pca.ui.report.pages.contributions import contributions_page
 from raster_pca.ui.report.pages.detection import anomaly_page, detection_page

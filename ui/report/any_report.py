@@ -97,7 +97,7 @@ def page_of(result: object) -> Page:
     model = getattr(result, "model", result)
     if not isinstance(model, Model):
         raise PcaError(
-            f"There is no report of a {type(result).__name__}: give the result of a job that "
+            f"This result ({type(result).__name__}) has no report: give the result of a job that "
             "fits something, or a linear model."
         )
     return _BY_METHOD.get(model.method, model_page)(model, getattr(result, "preview", None))

@@ -18,6 +18,9 @@ _THIN_PLANTS = 0.2  # this much NDVI below the limit for dense vegetation
 _PLANTS_OVER_BAREST = 1.5  # near infrared over red, where unknown gains leave NDVI in doubt
 _LEAST_LIGHT = 0.4  # of the median at 1600 nm, where shade and wet ground are darkest
 _LEAST_OVER_GREEN = 0.8  # 1600 nm over green: rock has more, and cloud, salt and mud have less
+# 1600 nm over the near infrared, against the median or else in itself. The water in salt crusts,
+# gypsum and damp ground darkens 1600 nm as well as 2200 nm. Hydroxyl darkens mainly the second.
+_LEAST_OVER_INFRARED = 0.75, 0.85
 _MEDIAN_STEP = 0.6745 * 2**0.5  # between two normal values of deviation 1
 _FEWEST_PIXELS = 100
 _ORDINARY = float(np.log(100))  # the x of ordinary ground: a unit is one per cent of it
@@ -69,6 +72,10 @@ class Exposed:
         if shortwave is not None and green is not None:
             tests.append(one[shortwave] - one[green])
             least.append(np.log(_LEAST_OVER_GREEN) - tests[-1] @ shift)
+        if shortwave is not None and infrared is not None:
+            tests.append(one[shortwave] - one[infrared])
+            for_scene, in_itself = np.log(_LEAST_OVER_INFRARED)
+            least.append(min(for_scene, in_itself - tests[-1] @ shift))
         if red is not None and infrared is not None and vegetation_ndvi < 1:
             ndvi = max(vegetation_ndvi - _THIN_PLANTS, min(vegetation_ndvi, _THIN_PLANTS))
             most = np.log((1 + ndvi) / (1 - ndvi) * unit[red] / unit[infrared])

@@ -8,10 +8,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...bands.band import Band, nearest_band
 from ...errors import PcaError
 from ...statistics.kernels import product
 from ...statistics.moments import Moments
 from ...statistics.pixels import Pixels
+from ..alteration.cover import NEAR_INFRARED, RED
 from .absorptions import are_minerals, by_absorptions
 from .matching import ACE, ADAPTIVE, ANGLE, FEATURES, MATCHED_FILTER, Matcher, whole_spectrum
 
@@ -22,6 +24,8 @@ _SAME_ANGLE, _NEAREST_PIXELS = 0.05, 10  # radians, to the mean of so many: one 
 _LEAST_IF_UNSEEN = 0.8
 _FAILING_PERCENT, _LEAST_IF_VARIED = 5, 0.35
 _CLOSE_FIT = 0.9
+_LEAFY_RATIO = 2.1  # near infrared over red: an NDVI of 0.35
+_LEAST_USEFUL_COSINE = 0.5  # nearly all spectra of ground are within 60 degrees of each other
 
 
 def matchers_for(
@@ -56,6 +60,36 @@ def matchers_for(
         left[matcher.rows] = False
     rest = whole_spectrum(ADAPTIVE, references, moments, left)
     return [*found, _wary(rest, unseen)] if rest else found
+
+
+def off_plants(matcher: Matcher, references: np.ndarray, bands: Sequence[Band]) -> Matcher:
+    """No mineral is named on green plants, which absorb where carbonates and clays do."""
+    red, infrared = (nearest_band(bands, *role) for role in (RED, NEAR_INFRARED))
+    if red is None or infrared is None:
+        return matcher
+    own, nm = references[matcher.rows], np.array([band.wavelength_nm or np.nan for band in bands])
+    minerals = are_minerals(own, nm) & ~(own[:, infrared] > _LEAFY_RATIO * own[:, red])
+    if not minerals.any():
+        return matcher
+
+    def score(pixels: Pixels) -> tuple[np.ndarray, np.ndarray | int]:
+        scores, standing = matcher.score(pixels)
+        with np.errstate(all="ignore"):  # pixels that are not valid may hold anything
+            leafy = pixels.band(infrared) > _LEAFY_RATIO * pixels.band(red)
+        return scores, np.where(minerals[:, None] & leafy, np.uint8(0), standing)
+
+    return replace(matcher, score=score)
+
+
+def with_threshold(matcher: Matcher, threshold: float) -> Matcher:
+    if matcher.method == ANGLE and threshold < _LEAST_USEFUL_COSINE:
+        raise PcaError(
+            f"THRESHOLD is {threshold:g}, but for {ANGLE} it is a cosine, not an angle: for 0.1 "
+            "radians give 0.995."
+        )
+    if matcher.method != MATCHED_FILTER and threshold > 1:
+        raise PcaError(f"THRESHOLD is {threshold:g}, but no score is above 1: give less than 1.")
+    return replace(matcher, thresholds=np.full(len(matcher.rows), threshold))
 
 
 def admitting(examples: Sequence[np.ndarray], matcher: Matcher) -> Matcher:

@@ -30,14 +30,24 @@ def written(rows, separator=",", mark="."):
     return "\n".join(separator.join(row) for row in cells)
 
 
-@pytest.mark.parametrize("table_id", [*TABLES, "grass_i_pca_nc_landsat7"])
 @pytest.mark.parametrize("in_rows", [True, False])
 @pytest.mark.parametrize("marks", [",.", ";,", "\t.", "\t,", " ."])
-def test_published_tables_in_both_orientations(table_id, in_rows, marks):
+def test_every_separator_and_decimal_mark(in_rows, marks):
+    vectors = np.linalg.qr(np.random.default_rng(0).normal(size=(6, 6)))[0].round(5)
+    check_reading(vectors, [f"Band {number}" for number in (1, 2, 3, 4, 5, 7)], in_rows, marks)
+
+
+@pytest.mark.parametrize("table_id", [*TABLES, "grass_i_pca_nc_landsat7"])
+@pytest.mark.parametrize("in_rows", [True, False])
+def test_published_tables_in_both_orientations(table_id, in_rows):
     table = published(table_id)
     vectors = np.array(table["eigenvectors"])
     vectors = vectors if table["orientation"].startswith("rows = PCs") else vectors.T
     names = [f"Band {band.split()[0]}" for band in table["bands"]]
+    check_reading(vectors, names, in_rows, ";,")
+
+
+def check_reading(vectors, names, in_rows, marks):
     grid = [["", *names], *([f"PC{n}", *row] for n, row in enumerate(vectors.tolist(), 1))]
     grid = grid if in_rows else list(zip(*grid))
     if len(vectors) == len(names):  # what the user states wins over labels

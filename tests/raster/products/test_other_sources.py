@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from osgeo import gdal
+from scenes import desert, write_landsat_product
 
 from raster_pca.api import PcaError, pca, stack
 from rasters import TRANSFORM, band_names, read_raster, write_raster
@@ -189,8 +190,9 @@ def test_an_area_is_cut_out_and_clouds_stay_masked(tmp_path, suffix):
 
 @pytest.mark.parametrize("name", ["mine.tif", "metadata.xml", "notes.json", "a.h5"])
 def test_a_stray_file_does_not_stand_for_its_neighbours(tmp_path, name):
-    folder = copied("landsat-c2/LT05*", tmp_path / "downloads")
-    copied("s2-jp2/T55JGF", folder / "tile")
+    folder = tmp_path / "downloads"
+    write_landsat_product(folder, desert())
+    write_landsat_product(folder / "another", desert())
     write_raster(folder / name, np.ones((3, 4, 4), "uint8"), TRANSFORM)
     with pytest.raises(PcaError, match=name):
         stack(folder / name, tmp_path / "s.vrt")

@@ -248,7 +248,10 @@ def test_matlab_7_3_with_two_cubes(tmp_path):
 
 @pytest.mark.parametrize("name", ["NEON_a.h5", "ex.h5", EMIT_NAME, PRISMA_NAME, "a.mat"])
 def test_a_file_that_is_cut_short_says_so(tmp_path, name):
-    (tmp_path / name).write_bytes(Path(*data("products/neon/ex.h5")).read_bytes()[:300_000])
+    file, cube = write_neon(tmp_path / name, (200, 200, 6), NM)
+    cube[:] = 1
+    file.close()
+    (tmp_path / name).write_bytes((tmp_path / name).read_bytes()[:300_000])
     with pytest.raises(PcaError, match="cut short"):
         stack(tmp_path / name, tmp_path / "s.tif")
     assert not (tmp_path / "s.tif").exists()

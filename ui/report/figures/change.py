@@ -86,7 +86,7 @@ def components(
         panels[1, 0].set_ylabel("Correlation with rise")
 
     caption = (
-        "Red is high, blue is low and white is zero. A band's rise is after less before, measured "
+        "Red is high, blue is low and white is zero. A band's rise is after minus before, measured "
         "against the rest of the scene."
     )
     size = tall + 1.9 + under_bands(pairs), min(FULL_WIDTH, 0.8 + 2.8 * len(labels))

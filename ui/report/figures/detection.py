@@ -146,9 +146,9 @@ def _show_scene(axes: Axes, result: AnomalyResult | Detection, model: Model) -> 
 
 def _mark(axes: Axes, preview: Preview, pixel: Sequence[int], text: str, colour: str) -> None:
     at = (np.array(pixel) - preview.extent[:2]) / preview.step
-    axes.plot(*at, "o", markersize=9, markerfacecolor="none", markeredgecolor=colour)
+    axes.plot(*at, "o", markersize=9, markerfacecolor="none", markeredgecolor=colour, zorder=6)
     label = axes.annotate(text, at, (5, 4), textcoords="offset points", color=colour, size=8)
-    label.set(clip_on=True, in_layout=False)
+    label.set(clip_on=True, in_layout=False, zorder=6)  # above the scale bar and the arrow
 
 
 def _map_height(preview: Preview) -> float:

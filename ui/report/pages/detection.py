@@ -7,6 +7,7 @@ import numpy as np
 from ....core.bands.band import listing
 from ....core.methods.detection import matching
 from ....core.model.linear import Model
+from ....core.tables.numbers import is_number
 from ....jobs.detection.anomaly import LOCAL, RX, AnomalyResult
 from ....jobs.detection.detect import Detection
 from ...detection import why_odd
@@ -54,7 +55,8 @@ def anomaly_page(result: AnomalyResult) -> Page:
 
 
 def detection_page(result: Detection) -> Page:
-    names, found, model = result.references.names, result.found, result.model
+    found, model = result.found, result.model
+    names = [f"label {name}" if is_number(name) else name for name in result.references.names]
     rows = [int(row) for row in np.lexsort((-found.top_scores, -found.counts))]
     present = [row for row in rows if found.counts[row]]
     shares = [
@@ -119,7 +121,9 @@ def _places(result: AnomalyResult) -> Table:
 
 def _materials(result: Detection, rows: list[int]) -> Table:
     found, cells = result.found, []
-    for row in rows[:_MOST_ROWS]:
+    if len(rows) > _MOST_ROWS:  # of a large library, only what was found
+        rows = [row for row in rows[:_MOST_ROWS] if found.counts[row]] or rows[:_MOST_DRAWN]
+    for row in rows:
         matcher, count = result.matcher_of(row), found.counts[row]
         cells.append(
             [
@@ -133,7 +137,7 @@ def _materials(result: Detection, rows: list[int]) -> Table:
             ]
         )
     return Table(
-        "Materials" if len(rows) <= _MOST_ROWS else f"The {_MOST_ROWS} commonest materials",
+        "Materials" if len(rows) == len(found.counts) else f"{len(rows)} of the materials",
         "The number is the value in the map of the best match, and the band of the scores. A match "
         "needs at least the threshold. Columns and rows count from 0.",
         [

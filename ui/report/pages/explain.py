@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -79,7 +80,8 @@ def _names(places: Sequence[Place]) -> tuple[list[str], list[int]]:
         key, kind = str(place.id), "Region" if isinstance(place, Polygon) else "Point"
         seen[key] += 1
         names.append(f"{kind} {key}" + f" no. {seen[key]}" * (totals[key] > 1))
-        turns.append(seen[key])
+        ranked = re.fullmatch(r"[A-Z]+(\d+)", key)  # leads such as H1 and F1 take turns too
+        turns.append(int(ranked[1]) if ranked else seen[key])
     return names, turns
 
 

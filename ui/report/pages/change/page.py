@@ -129,5 +129,5 @@ def _threshold_sentence(result: ChangeResult) -> str:
             f"it, and {missed} of their pixels of change lie below. {otherwise}"
         )
     if decision.value > noise_threshold(result.fit.freedom, result.details.smoothed):
-        return f"{start}. There the spread of unchanged ground ends, judged by its low values."
+        return f"{start}. Unchanged ground seldom has a higher magnitude than that."
     return f"{start}, the lowest value that noise rarely passes."

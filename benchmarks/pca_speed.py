@@ -120,7 +120,9 @@ def main(names: list[str]) -> None:
             tools["gdalwarp + scikit-learn"] = warp_then_scikit_learn
         else:
             tools["GDAL + scikit-learn"] = scikit_learn
-            tools |= {"Orfeo Toolbox": orfeo} if shutil.which(ORFEO) and not WARM else {}
+            # On cubes it takes several times as long as scikit-learn.
+            if shutil.which(ORFEO) and not WARM and name in ("A", "B"):
+                tools["Orfeo Toolbox"] = orfeo
         files = workload.make(FOLDER)
         contenders = {
             label: partial(job, files, workload.components) for label, job in tools.items()

@@ -10,18 +10,22 @@ from osgeo import gdal
 from ..geometry.grid import Window
 
 _DRAWN_AT_ONCE = 2560  # pixels along a side: a large screen's
-_STEP = 4  # between levels. Together they add 7 % to the file, where a step of 2 adds 33 %.
+_STEP = 4  # between levels
+# A first level of 4 adds a quarter to the time of writing. It repays that only where the pixels
+# beneath would have to be unpacked; 8 serves a map that is 1,000 pixels high.
+_FIRST_IF_PLAIN = 8
 
 
 class Overviews:
     """Nearest-neighbour ones, which show the values and classes that are really there."""
 
-    def __init__(self, dataset: gdal.Dataset, extent: Window) -> None:
+    def __init__(self, dataset: gdal.Dataset, extent: Window, compressed: bool) -> None:
         self._extent = extent
-        factors = [1]
-        while max(extent.shape) > _DRAWN_AT_ONCE * factors[-1]:
-            factors.append(factors[-1] * _STEP)
-        self._factors = factors[1:]
+        self._factors: list[int] = []
+        factor, below = _STEP if compressed else _FIRST_IF_PLAIN, 1
+        while max(extent.shape) > _DRAWN_AT_ONCE * below:
+            self._factors.append(factor)
+            factor, below = factor * _STEP, factor
         self._bands = [dataset.GetRasterBand(n + 1) for n in range(dataset.RasterCount)]
         if self._factors:
             dataset.BuildOverviews("NONE", self._factors)

@@ -16,7 +16,7 @@ from ...core.bands.band import Band
 from ...core.errors import PcaError
 from ..engine.preview import Preview
 from ..engine.windows import Tiling
-from ..gdal_calls import close, gdal_errors
+from ..gdal_calls import close, gdal_errors, open_raster
 from ..geometry.grid import Grid, Window
 from ..read.formats.metadata import band_tags
 from .formats import (
@@ -52,6 +52,10 @@ class RasterSpec:
     @property
     def float_type(self) -> str:
         return np.result_type("float32", self.dtype).name
+
+    @property
+    def is_compressed(self) -> bool:
+        return any("COMPRESS" in option.upper() for option in self.options)
 
     def size_in_bytes(self, extent: Window) -> int:
         return extent.size * len(self.bands) * np.dtype(self.dtype).itemsize
@@ -101,7 +105,7 @@ class RasterWriter:
             self._bands = [self._dataset.GetRasterBand(n + 1) for n in range(len(spec.bands))]
             self._block = self._bands[0].GetBlockSize()
             if driver.ShortName == "GTiff" and not cog:
-                self._overviews = Overviews(self._dataset, extent)
+                self._overviews = Overviews(self._dataset, extent, self.spec.is_compressed)
 
     def write(self, window: Window, values: np.ndarray, first: int = 0) -> None:
         """`values` is (bands, rows, columns), from the band with the index `first` on."""
@@ -129,11 +133,11 @@ class RasterWriter:
             self._store_statistics(preview)
             if self._dataset.GetDriver().ShortName == "ENVI":
                 self._describe_in_header()
-            if self._draft:
-                self._dataset.FlushCache()
-                copy_cloud_optimized(self._dataset, self._staged, self._options)
             self._close()
             if self._draft:
+                self._dataset = open_raster(str(self._draft))  # read past GDAL's cache
+                copy_cloud_optimized(self._dataset, self._staged, self._options)
+                self._close()
                 gdal.GetDriverByName("GTiff").Delete(str(self._draft))
 
     def abandon(self) -> None:
@@ -146,7 +150,7 @@ class RasterWriter:
 
     def _check_room(self, folder: Path) -> None:
         needed, free = self.spec.size_in_bytes(self._extent), shutil.disk_usage(folder).free
-        if needed > free and not any("COMPRESS" in option.upper() for option in self.spec.options):
+        if needed > free and not self.spec.is_compressed:
             raise PcaError(
                 f"Cannot write {self.spec.path}, which needs {needed / 1e6:,.0f} MB where its disk "
                 f"has {free / 1e6:,.0f} MB free: make room, or write fewer bands."

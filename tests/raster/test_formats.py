@@ -58,7 +58,7 @@ def test_overviews_hold_the_pixels_beneath(tmp_path, monkeypatch, small_windows,
     dataset = gdal.Open(str(tmp_path / "out.tif"))
     for band in map(dataset.GetRasterBand, (1, 2, 3)):
         assert band.GetOverviewCount() == 2
-        for level, step in enumerate((4, 16)):
+        for level, step in enumerate((4, 16) if compress else (8, 32)):
             found = band.GetOverview(level).ReadAsArray()
             np.testing.assert_array_equal(found, band.ReadAsArray()[::step, ::step])
 

@@ -30,7 +30,7 @@ SCENES = {
 }
 PLAIN = (
     "mnf", "segmented", "ica", "osp", "pursuit", "classify", "reconstruct", "decorrelate",
-    "timeseries", "alteration", "crosta",
+    "timeseries", "alteration", "crosta", "anomaly",
 )  # fmt: skip
 POINTS, ROWS = 100, 2000
 Case = tuple[dict[str, object], Callable[[], object]]
@@ -68,6 +68,11 @@ def cases(scene: Scene, folder: Path) -> dict[str, Case]:
     offsets = random.uniform(0, 30 * scene.height, (POINTS, 2))
     points = [(n, 399960 + x, 4200000 - y) for n, (x, y) in enumerate(offsets.tolist())]
     Path(places).write_text("WKT,id\n" + "".join(f"POINT({x} {y}),{n}\n" for n, x, y in points))
+    library = str(folder / "library.csv")
+    fitted = api.load_model(model)
+    spectra = fitted.moments.mean + 500 * fitted.eigenvectors[:3]
+    columns = np.column_stack([[band.wavelength_nm for band in fitted.bands], *spectra])
+    np.savetxt(library, columns, "%.4f", ",", header="nm,a,b,c", comments="")
     usual = {"INPUT": first, "OUTPUT": out}
     return {
         "unstandardized": (usual, partial(api.pca, first, out)),
@@ -82,6 +87,8 @@ def cases(scene: Scene, folder: Path) -> dict[str, Case]:
             {"BEFORE": first, "AFTER": second, "CHANGE": out},
             partial(api.change, first, second, api.ChangeOutputs(change=out)),
         ),
+        "mosaic": ({**usual, "INPUT": [first, second]}, partial(api.mosaic, [first, second], out)),
+        "detect": ({**usual, "SPECTRA": library}, partial(api.detect, first, out, spectra=library)),
         "explain": (
             {"INPUT": first, "MODEL": model, "POINTS": places, "COMPONENTS": 3, "OUTPUT": table},
             lambda: list(api.explain(first, model, points, components=3).rows()),
@@ -92,7 +99,7 @@ def cases(scene: Scene, folder: Path) -> dict[str, Case]:
         ),
         "contributions": (
             {"MODEL": model, "TABLE": table},
-            lambda: api.write_contributions(api.load_model(model), table),
+            partial(api.contributions, model, table),
         ),
         "stack": ({"PRODUCT": bands, "OUTPUT": vrt}, partial(api.stack, bands, vrt)),
         "table": ({"INPUT": rows, "OUTPUT": table}, partial(api.table, rows)),

@@ -11,11 +11,12 @@ CONDA=$(type -P micromamba mamba conda | head -n 1 || true)
 STACK=${RASTER_PCA_STACK:-$([ -n "$CONDA" ] && echo conda || echo system)}
 
 WORK=$(mktemp -d)
-trap 'rm -rf "$WORK"' EXIT
+trap 'rm -rf "$WORK" "$CACHE/bytecode$WORK"' EXIT
 mkdir -p "$CACHE" "$WORK/plugins"
 # The checkout's own folder name may not be one that Python can import.
 ln -s "$ROOT" "$WORK/plugins/raster_pca"
 export PYTHONPYCACHEPREFIX=$CACHE/bytecode
+unset PYTHONDONTWRITEBYTECODE # with a prefix, it would have every library compiled at every start
 
 # once STAMP KEY COMMAND...: run the command unless it has succeeded for the same key.
 once() {

@@ -16,7 +16,6 @@ from workloads import Scene
 
 RELEASE = "0a596d0"
 SCENES = {6: Scene(1500, 1500, 6), 224: Scene(400, 400, 224, "int16")}
-WIDEST = Scene(90, 90, 5000, "int16")
 
 
 def started(plugins: str | None) -> object:
@@ -50,4 +49,3 @@ if __name__ == "__main__":
         before = added(f"{bands} bands, release 0.1.0", path, str(released))
         now = added(f"{bands} bands", path)
         print(f"  The report adds {now:.2f} s, {now / before:.2f} of the release's {before:.2f} s.")
-    added("5,000 bands", WIDEST.write(FOLDER / "report_5000.tif"), repeats=1)

@@ -44,10 +44,10 @@ def _best_of_starts(units: np.ndarray, count: int) -> tuple[float, np.ndarray]:
 
 def _seeds(units: np.ndarray, count: int, seed: int) -> np.ndarray:
     """Each next one is likely to lie far from the others (Arthur and Vassilvitskii 2007)."""
-    random, apart = np.random.default_rng(seed), np.full(units.shape[1], 2.0)
+    generator, apart = np.random.default_rng(seed), np.full(units.shape[1], 2.0)
     seeds: list[np.ndarray] = []
     while len(seeds) < count and apart.max() > 1e-9:
-        seeds.append(units[:, random.choice(len(apart), p=apart / apart.sum())])
+        seeds.append(units[:, generator.choice(len(apart), p=apart / apart.sum())])
         apart = np.clip(1 - seeds[-1] @ units, 0, apart)
     return np.array(seeds)
 

@@ -74,9 +74,9 @@ def fit_mixture(
     deviation = patches[:, 0].std(axis=1, dtype="float64")
     deviation[deviation == 0] = 1
     patches = np.ascontiguousarray(patches / deviation[:, None, None], "float32")
-    random = np.random.default_rng(seed)
-    few = patches.take(random.permutation(patches.shape[2])[:_START_PIXELS], axis=2)
-    starts = _starts(few, deviation, classes, random, lambda done: progress(done / 2))
+    generator = np.random.default_rng(seed)
+    few = patches.take(generator.permutation(patches.shape[2])[:_START_PIXELS], axis=2)
+    starts = _starts(few, deviation, classes, generator, lambda done: progress(done / 2))
     chosen = _best(starts)
     best = starts[chosen].mixture
     mixture, trace, pooling = _refine(best, patches, lambda done: progress((1 + done) / 2))
@@ -111,7 +111,7 @@ def _starts(
     patches: np.ndarray,
     deviation: np.ndarray,
     classes: int,
-    random: np.random.Generator,
+    generator: np.random.Generator,
     progress: Callable[[float], None],
 ) -> list[_Start]:
     """Gaussian mixtures from k-means, pooled fully at first and then as the best one suggests."""
@@ -129,7 +129,7 @@ def _starts(
     points = [(view * (deviation / deviation.max())[:, None]).T.copy() for view in views]
     distinct = [len(np.unique(rows, axis=0)) for rows in points]
     counts = [min(classes, distinct[0], its) for its in distinct]
-    labels = (_k_means(points[n % 2], counts[n % 2], random) for n in range(STARTS))
+    labels = (_k_means(points[n % 2], counts[n % 2], generator) for n in range(STARTS))
     starts = [improved(Membership.of_labels(its), _POOLING) for its in labels]
     pooling = _POOLING * gradation(*starts[_best(starts)], patches)
     return [improved(start.membership, pooling) for start in starts]
@@ -165,20 +165,20 @@ def _alive(membership: Membership) -> np.ndarray:
     return np.flatnonzero(membership.weights.sum(axis=1) >= _LEAST_PIXELS)
 
 
-def _k_means(rows: np.ndarray, classes: int, random: np.random.Generator) -> np.ndarray:
+def _k_means(rows: np.ndarray, classes: int, generator: np.random.Generator) -> np.ndarray:
     from scipy.cluster.vq import ClusterError, kmeans2
 
     try:
-        seeds = _spread_seeds(rows, classes, random)
+        seeds = _spread_seeds(rows, classes, generator)
         return kmeans2(rows, seeds, 20, minit="matrix", missing="raise")[1]
     except ClusterError:  # a cluster emptied
-        return _k_means(rows, classes - 1, random)
+        return _k_means(rows, classes - 1, generator)
 
 
-def _spread_seeds(rows: np.ndarray, count: int, random: np.random.Generator) -> np.ndarray:
+def _spread_seeds(rows: np.ndarray, count: int, generator: np.random.Generator) -> np.ndarray:
     """k-means++. Before version 1.7, scipy's own draws from numpy's process-wide generator."""
-    seeds, nearest = [rows[random.integers(len(rows))]], np.full(len(rows), np.inf)
+    seeds, nearest = [rows[generator.integers(len(rows))]], np.full(len(rows), np.inf)
     while len(seeds) < count:
         nearest = np.minimum(nearest, ((rows - seeds[-1]) ** 2).sum(axis=1))
-        seeds.append(rows[random.choice(len(rows), p=nearest / nearest.sum())])
+        seeds.append(rows[generator.choice(len(rows), p=nearest / nearest.sum())])
     return np.array(seeds)

@@ -59,7 +59,9 @@ def kept(cube):
     return find_fill(cube, np.ones(cube.shape, bool), whole=True).valid.all(axis=0)[0]
 
 
-@pytest.mark.parametrize("place", [COLLAR, PATCH], ids=["collar", "patch"])
+@pytest.mark.parametrize(
+    ("scene", "place"), [("ground", COLLAR), ("july", PATCH)], ids=["collar", "patch"]
+)
 @pytest.mark.parametrize(
     ("dtype", "gain", "fill"),
     [
@@ -77,8 +79,8 @@ def kept(cube):
         ("int32", 1, [-9999, 65535, 0, 255, -32768, 0]),
     ],
 )
-def test_fill_of_any_value(july, count, place, dtype, gain, fill):
-    cube = (july * float(gain)).astype(dtype)
+def test_fill_of_any_value(request, count, scene, place, dtype, gain, fill):
+    cube = (request.getfixturevalue(scene) * float(gain)).astype(dtype)
     cube[:, place] = np.reshape(fill, (-1, 1))
     assert count(cube, split=dtype == "int16") == (cube[:, place][:, 0] != cube.T).any(axis=2).sum()
 

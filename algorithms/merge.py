@@ -7,10 +7,8 @@ from typing import Any
 
 from qgis.core import QgsProcessingParameterMultipleLayers
 
-from ..core.methods.mnf import MNF
 from ..jobs.merge import merge
-from ..ui.report.pages.features.mnf import mnf_page
-from ..ui.report.pages.model import model_page
+from ..ui.report.any_report import page_of
 from ..ui.translation import tr
 from .common import parameters as p
 from .common.base import INTERPRETATION, Algorithm, Declaration
@@ -49,6 +47,5 @@ class Merge(Algorithm):
             allow_unlike=call.flag("ALLOW_UNLIKE"),
             run=call.run,
         )
-        page = mnf_page if model.method == MNF else model_page
-        reports.write(call, lambda: page(model), model)
+        reports.write(call, lambda: page_of(model), model)
         return {}

@@ -113,6 +113,7 @@ class StackProduct(Algorithm):
                 path.with_suffix("") if _format_is_open(call, path) else path,
                 creation_options=outputs.read_creation_options(call),
                 compress=call.flag("COMPRESS"),
+                cog=call.flag("COG"),
             ),
             area=call.area("AREA"),
             resolution=call.number("RESOLUTION") or None,

@@ -10,7 +10,6 @@ from qgis.core import QgsProcessingOutputNumber
 from ...jobs.apply import Applied
 from ...jobs.common.extract import Result
 from ...jobs.common.outputs import Outputs
-from ...raster.write.formats import CLOUD_OPTIMIZED
 from ...ui import styles
 from ...ui.model_styles import by_model
 from ...ui.translation import tr
@@ -90,8 +89,7 @@ def counts() -> list[QgsProcessingOutputNumber]:
 
 def read_creation_options(call: Call) -> list[str]:
     words = re.split(r"[\s|;,]+", re.sub(r"\s*=\s*", "=", call.text("CREATION_OPTIONS")))
-    given = [word for word in words if word not in ("", "-co")]
-    return given + [CLOUD_OPTIMIZED] * call.flag("COG")
+    return [word for word in words if word not in ("", "-co")]
 
 
 def read(call: Call, counted: bool = True) -> Outputs:
@@ -103,6 +101,7 @@ def read(call: Call, counted: bool = True) -> Outputs:
         variance=call.number("VARIANCE") if counted else None,
         creation_options=read_creation_options(call),
         compress=call.flag("COMPRESS"),
+        cog=call.flag("COG"),
     )
 
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
+import numpy as np
+
 _MINUSES = str.maketrans(dict.fromkeys("\u2010\u2011\u2012\u2013\u2212", "-"))
 _EXPONENT = r"(?:[eE][+-]?[0-9]{1,3})?"
 
@@ -46,3 +48,9 @@ def decimal_mark(texts: Iterable[str]) -> str | None:
     if votes == 0 and undecided_comma:
         return None
     return "," if votes < 0 else "."
+
+
+def runs_one_way(values: np.ndarray) -> bool:
+    """Whether they rise or fall as wavelengths do: nearly always, since detectors overlap."""
+    steps = np.diff(values)
+    return bool(len(steps) and max(np.mean(steps > 0), np.mean(steps < 0)) >= 0.9)

@@ -15,6 +15,7 @@ from ..bands.wavelengths import in_nanometres
 from ..errors import PcaError
 from .cells import blank_fill, numeric_share, read_numbers
 from .fields import find_fields, names_an_axis, no_measurement, wavelengths_in
+from .numbers import runs_one_way
 from .sheet import Sheet, is_default_name, text_of
 
 AUTO, ROWS, COLUMNS = "auto", "sample per row", "spectrum per column"
@@ -132,12 +133,11 @@ def _axis_field(sheet: Sheet, layout: str) -> int | None:
 
 
 def _runs_one_way(sheet: Sheet, field: int) -> bool:
-    """Nearly, since detectors overlap. A measured wavelength, such as a peak's, does not."""
+    """A measured wavelength, such as a peak's, does not."""
     if sheet.row_count < 3 or (numeric_share(sheet.columns[field]) or 0) < 0.5:
         return False
     comma = any("," in text_of(cell) and "." not in text_of(cell) for cell in sheet.columns[field])
-    steps = np.diff(read_numbers(sheet, [field], "," if comma else ".")[0])
-    return bool(max(np.mean(steps > 0), np.mean(steps < 0)) >= 0.9)
+    return runs_one_way(read_numbers(sheet, [field], "," if comma else ".")[0])
 
 
 def _measurements(sheet: Sheet, axis: int | None) -> tuple[list[int], list[str]]:

@@ -11,7 +11,7 @@ from typing import Union
 import numpy as np
 
 from ..errors import PcaError
-from .numbers import parse_number
+from .numbers import parse_number, runs_one_way
 
 Cell = Union[float, str, None]
 
@@ -102,7 +102,7 @@ def _is_header(first: Sequence[Cell], below: Sequence[Sequence[Cell]]) -> bool:
     if not numeric.any() or not below or np.isfinite(rest[: len(first)][worded]).any():
         return True
     steps = np.diff(top[numeric])
-    one_way = len(steps) and max(np.mean(steps > 0), np.mean(steps < 0)) >= 0.9
+    one_way = runs_one_way(top[numeric])
     low, high = np.fmin.reduce(rest[numeric], axis=1), np.fmax.reduce(rest[numeric], axis=1)
     outside = ~((low <= top[numeric]) & (top[numeric] <= high))
     return bool(one_way and (len(steps) >= 20 or outside.mean() >= 0.5 or not np.ptp(steps)))

@@ -14,7 +14,7 @@ from ..bands.wavelengths import SHORTEST_NM, in_nanometres, wavelength_in
 from ..errors import PcaError
 from .cells import blank_fill, numeric_share, read_numbers, without_units
 from .fields import names_an_axis, no_measurement, wavelengths_in
-from .numbers import is_number
+from .numbers import is_number, runs_one_way
 from .sheet import Sheet, distinct_names, is_default_name, text_of
 
 _NAME_FIELDS = ("name", "material", "mineral", "class", "label", "spectrum", "sample", "pick", "id")
@@ -174,9 +174,7 @@ def _is_numeric(sheet: Sheet, field: int) -> bool:
 
 
 def _looks_like_wavelengths(values: np.ndarray) -> bool:
-    """They run one way, nearly, since detectors overlap."""
-    steps = np.diff(values)
-    one_way = len(steps) > 1 and max(np.mean(steps > 0), np.mean(steps < 0)) >= 0.9
+    one_way = len(values) > 2 and runs_one_way(values)
     if not one_way or not (values > 0).all() or _counts_rows(values):
         return False
     return bool(in_nanometres(values, "").min() >= SHORTEST_NM)
